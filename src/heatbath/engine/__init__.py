@@ -1,0 +1,1 @@
+"""Arrays only: lanes, random streams, the heat-bath update and parallel work."""

@@ -1,0 +1,59 @@
+"""Independent blocks of work on threads, in slices short enough for Ctrl-C."""
+
+import os
+import threading
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from typing import TypeAlias, TypeVar
+
+from heatbath.arguments import whole_number
+
+Result = TypeVar("Result")
+
+Job: TypeAlias = Generator[float, None, Result]
+"""Yields after each slice of work, with the amount that it finished since the last, and returns a result."""
+
+Progress: TypeAlias = Callable[[float], None]
+"""Told each finished amount. It may be called from any thread."""
+
+
+def resolve_workers(workers: int | None) -> int:
+    """``None`` means every core that this process may use."""
+    if workers is not None:
+        return whole_number("workers", workers, least=1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_jobs(jobs: Sequence[Job[Result]], workers: int = 1, progress: Progress | None = None) -> list[Result]:
+    """Finish every job and return their results in order. An error or Ctrl-C stops them all."""
+    results: dict[int, Result] = {}
+    waiting = iter(list(enumerate(jobs)))
+    stop = threading.Event()
+
+    def work(queue: Iterable[tuple[int, Job[Result]]]) -> None:
+        for index, job in queue:
+            while index not in results:
+                if stop.is_set():
+                    return
+                try:
+                    amount = next(job)
+                except StopIteration as end:
+                    results[index] = end.value
+                else:
+                    if amount and progress:
+                        progress(amount)
+
+    helpers = min(workers, len(jobs)) - 1
+    if helpers < 1:
+        work(waiting)
+    else:
+        with ThreadPoolExecutor(helpers + 1) as pool:
+            try:
+                futures = [pool.submit(work, waiting) for _ in range(helpers + 1)]
+                # The time-out lets Windows deliver Ctrl-C.
+                while len(results) < len(jobs):
+                    for future in wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION).done:
+                        future.result()
+            finally:
+                stop.set()
+    return [results[index] for index in range(len(jobs))]

@@ -1,0 +1,1 @@
+"""Networks: the type, its sources and named examples."""

@@ -1,0 +1,1 @@
+"""The pairwise Markov random field, and what needs no sampling."""

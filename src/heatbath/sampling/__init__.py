@@ -1,0 +1,1 @@
+"""Samplers, their guarantees, and the choice between them."""

@@ -1,0 +1,42 @@
+"""Files that are whole or absent."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from heatbath.errors import HeatbathError, InputError
+
+
+def require_writable(path: Path) -> None:
+    """Call before long work, so that a mistyped path does not cost its result."""
+    folder = path.resolve().parent
+    if path.exists() and not path.is_file():
+        raise InputError(f"Cannot write {path}: it exists and is not a regular file.")
+    if not folder.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {folder} does not exist.")
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise InputError(f"Cannot write {path}: permission denied.")
+
+
+@contextmanager
+def whole_file(path: Path) -> Iterator[BinaryIO]:
+    """Write beside ``path``, and take its place only once everything is on disk."""
+    require_writable(path)
+    target = path.resolve()
+    partial = target.with_name(f".heatbath-{secrets.token_hex(8)}.partial")
+    try:
+        with partial.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(target)
+    except OSError as error:
+        raise HeatbathError(f"Cannot write {path}: {error.strerror or error}.") from error
+    finally:
+        partial.unlink(missing_ok=True)

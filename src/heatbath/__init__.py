@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Any
 from heatbath.errors import HeatbathError, InputError, SamplingError
 
 if TYPE_CHECKING:
-    pass
+    from heatbath.network.network import Network
 
 __version__ = "0.1.0"
 
 __all__ = [
     "HeatbathError",
     "InputError",
+    "Network",
     "SamplingError",
 ]
 
 # Public names load on first use, so that importing the package loads no heavy library.
-_HOMES: dict[str, str] = {}
+_HOMES: dict[str, str] = {
+    "Network": "network.network",
+}
 
 
 def __getattr__(name: str) -> Any:

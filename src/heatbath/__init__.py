@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from heatbath.errors import HeatbathError, InputError, SamplingError
 
 if TYPE_CHECKING:
+    from heatbath.network.examples import example
     from heatbath.network.network import Network
 
 __version__ = "0.1.0"
@@ -15,11 +16,13 @@ __all__ = [
     "InputError",
     "Network",
     "SamplingError",
+    "example",
 ]
 
 # Public names load on first use, so that importing the package loads no heavy library.
 _HOMES: dict[str, str] = {
     "Network": "network.network",
+    "example": "network.examples",
 }
 
 

@@ -68,19 +68,26 @@ def find_column(columns: Iterable[Hashable], wanted: Hashable, what: str) -> Has
 def _from_table(table: pd.DataFrame, weight: Hashable, ends: Sequence[Hashable] | None) -> RawGraph:
     if not table.columns.is_unique:
         raise InputError(f"The table of edges has two columns of one name: {listed(table.columns, 20)}.")
-    if weight is not None:
-        weight = find_column(table.columns, weight, "column")
-    others = [name for name in table.columns if weight is None or name != weight]
-    tail, head = _end_columns(others, ends)
+    tail, head, weight, notes = choose_columns(list(table.columns), weight, ends)
     empty = table[tail].isna() | table[head].isna()
     if empty.any():
         raise InputError(f"An edge lacks one of its ends, in row {listed(table.index[empty])}.")
-    ids, pairs = _number_nodes(table[tail], table[head])
+    weights = None if weight is None else _weights(table[weight], weight)
+    return RawGraph(*number_nodes(table[tail], table[head]), weights, notes=notes)
+
+
+def choose_columns(
+    columns: Sequence[Hashable], weight: Hashable, ends: Sequence[Hashable] | None
+) -> tuple[Hashable, Hashable, Hashable, list[str]]:
+    """The columns of an edge's two ends and of its weight, and notes on the rest."""
+    if weight is not None:
+        weight = find_column(columns, weight, "column")
+    others = [name for name in columns if weight is None or name != weight]
+    tail, head = _end_columns(others, ends)
     notes = _unused("Columns", [name for name in others if name not in (tail, head)], weight)
     if notes:
         notes.insert(0, f"The ends of each edge are the columns {tail!r} and {head!r}.")
-    weights = None if weight is None else _weights(table[weight], weight)
-    return RawGraph(ids, pairs, weights, notes=notes)
+    return tail, head, weight, notes
 
 
 def _end_columns(columns: Sequence[Hashable], ends: Sequence[Hashable] | None) -> list[Hashable]:
@@ -94,18 +101,20 @@ def _end_columns(columns: Sequence[Hashable], ends: Sequence[Hashable] | None) -
         if set(pair) <= by_name.keys():
             return [by_name[end] for end in pair]
     candidates = [name for name in columns if plain_name(name) not in _NOT_ENDS]
+    if len(candidates) > 2 and candidates[0] == 1 and isinstance(candidates[1], str):
+        del candidates[0]  # R and pandas write row numbers in a first column with no name
     if len(candidates) < 2:
         raise InputError(f"An edge needs a column for each of its two ends. Found: {listed(columns)}.")
     first, second = (plain_name(name) for name in candidates[:2])
     # Names such as user_a and user_b, or no names at all, show that the first two columns belong together.
-    if len(candidates) > 2 and first[:-1] != second[:-1]:
+    if len(candidates) > 2 and (first[:-1] != second[:-1] or (len(candidates) > 4 and first.isdigit())):
         raise InputError(
             f"Which of the columns {listed(columns, 20)} are the two ends of an edge? Name them in ends."
         )
     return candidates[:2]
 
 
-def _number_nodes(
+def number_nodes(
     tails: "pd.Series[Any]", heads: "pd.Series[Any]"
 ) -> tuple["pd.Index[Any]", NDArray[np.integer]]:
     """Whole numbers in rising order, so that ids from 0 are positions too; others as they first occur."""

@@ -6,13 +6,14 @@ None of them uses ``fastmath``, which would make draws depend on the CPU.
 import contextlib
 import functools
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numba.extending
+from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
-from numba.extending import overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,14 +30,35 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """Compile a function into the kernels that call it. It cannot allocate arrays."""
+    """Compile a function into the kernels that call it. It cannot allocate or return arrays."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, **_INNER)(function))
 
 
 def by_type(choose: Callable[..., Callable[..., Any] | None]) -> Callable[..., Any]:
     """Like ``inline``, but ``choose`` gets the arguments' Numba types and returns the function to compile."""
-    overload(choose, jit_options=_INNER, strict=False)(choose)
+    numba.extending.overload(choose, jit_options=_INNER, strict=False)(choose)
     return choose
+
+
+def intrinsic(define: Callable[..., Any]) -> Callable[..., Any]:
+    """A function whose LLVM code is emitted by hand."""
+    return cast(Callable[..., Any], numba.extending.intrinsic(define))
+
+
+@contextlib.contextmanager
+def on_first_compile(callback: Callable[[], None]) -> Iterator[None]:
+    """Call back once if anything has to be compiled, rather than loaded from the cache."""
+    once = functools.cache(callback)
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: Any) -> None:
+            once()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield
 
 
 class _PackageCache(FunctionCache):  # type: ignore[misc]

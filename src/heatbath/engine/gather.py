@@ -1,0 +1,128 @@
+"""Reading a node's neighbours. The shapes of the arrays decide what the lanes are.
+
+==========================  ====================================  ==================
+lanes                       state                                 ``neighbours``
+==========================  ====================================  ==================
+WIDTH chains                uint8 (nodes, WIDTH)                  (edges,)
+WIDTH chains of two labels  uint32 (nodes,), a bit for each       (edges,)
+WIDTH unconnected nodes     uint8 (nodes,)                        (slots, WIDTH)
+one node of one chain       uint8 (nodes,)                        (edges,)
+==========================  ====================================  ==================
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from heatbath.engine.jit import by_type, inline
+from heatbath.engine.lanes import Lanes, cast, full, load, prefetch, store, view, where
+
+# A byte counts this many neighbours, and two bytes sum their labels.
+CHUNK = 255
+# How many edges ahead a row is requested from memory. ``Graph.neighbours`` has as many to spare.
+LOOKAHEAD = 32
+
+
+class Graph(NamedTuple):
+    """Compressed rows: the edges of node v are ``starts[v]`` up to ``starts[v + 1]``."""
+
+    starts: NDArray[np.uint32]
+    neighbours: NDArray[np.uint32]
+    weights: NDArray[np.floating] | None
+
+
+@inline
+def edges_of(graph: Graph, node: int) -> tuple[Any, Any]:
+    return np.intp(graph.starts[node]), np.intp(graph.starts[node + 1])
+
+
+@by_type
+def read(state: Any, node: Any) -> Any:
+    """The labels of ``node``. The state ``(array, side)`` is one side of two interleaved states."""
+    if isinstance(state, types.BaseTuple):
+        return lambda state, node: read(state[0], node ^ state[1])
+    if state.dtype == types.uint32:
+        return lambda state, node: view(load(state, node), np.bool_)
+    return lambda state, node: load(state, node)
+
+
+@by_type
+def write(state: Any, node: Any, labels: Any) -> Any:
+    if state.dtype == types.uint32:
+        return lambda state, node, labels: store(state, node, view(labels, np.uint32))
+    return lambda state, node, labels: store(state, node, labels)
+
+
+@by_type
+def neighbour_labels(graph: Any, state: Any, edge: Any) -> Any:
+    def plain(graph: Graph, state: Any, edge: int) -> Lanes:
+        return read(state, load(graph.neighbours, edge))
+
+    def prefetching(graph: Graph, state: Any, edge: int) -> Lanes:
+        prefetch(state, load(graph.neighbours, edge + LOOKAHEAD))
+        return read(state, load(graph.neighbours, edge))
+
+    return prefetching if isinstance(state, types.Array) and state.ndim == 2 else plain
+
+
+@by_type
+def weigh(weights: Any, edge: Any, amount: Any) -> Any:
+    if weights == types.none:
+        return lambda weights, edge, amount: amount
+    if amount.dtype == types.boolean:
+        return lambda weights, edge, amount: where(amount, load(weights, edge), 0)
+    return lambda weights, edge, amount: load(weights, edge) * amount
+
+
+@by_type
+def _sum_over(weights: Any, zero: Any) -> Any:
+    """Where a chunk's sum starts: in narrow integers, unless the edges have weights."""
+    if weights == types.none:
+        return lambda weights, zero: zero
+    return lambda weights, zero: cast(zero, weights.dtype)
+
+
+@inline
+def sum_labels(graph: Graph, state: Any, node: int, total: Lanes, narrow: Any) -> Lanes:
+    """``total`` plus the weighted sum of the neighbours' labels. A chunk's labels must fit in ``narrow``."""
+    start, stop = edges_of(graph, node)
+    while start < stop:
+        end = min(start + CHUNK, stop)
+        part = _sum_over(graph.weights, full(narrow(0), total))
+        for edge in range(start, end):
+            part += weigh(graph.weights, edge, neighbour_labels(graph, state, edge))
+        total += part
+        start = end
+    return total
+
+
+@by_type
+def count_labels(graph: Any, state: Any, node: Any, counts: Any, rows: Any) -> Any:
+    """Fill ``counts`` with the weight of the neighbours that hold each label. ``rows`` is work space."""
+
+    def in_one_lane(graph: Graph, state: Any, node: int, counts: Any, rows: Any) -> None:
+        for label in range(len(counts)):
+            store(counts, label, 0)
+        for edge in range(graph.starts[node], graph.starts[node + 1]):
+            held = neighbour_labels(graph, state, edge)
+            store(counts, held, load(counts, held) + weigh(graph.weights, edge, full(1, held)))
+
+    def in_lanes(graph: Graph, state: Any, node: int, counts: Any, rows: Any) -> None:
+        zero = full(np.uint8(0), load(rows, 0))
+        for label in range(len(counts)):
+            store(counts, label, zero)
+        start, stop = edges_of(graph, node)
+        while start < stop:
+            size = min(CHUNK, stop - start)
+            for row in range(size):
+                store(rows, row, neighbour_labels(graph, state, start + row))
+            for label in range(len(counts)):
+                part = _sum_over(graph.weights, zero)
+                for row in range(size):
+                    part += weigh(graph.weights, start + row, load(rows, row) == label)
+                store(counts, label, load(counts, label) + part)
+            start += size
+
+    return in_one_lane if counts.ndim == 1 else in_lanes

@@ -1,0 +1,79 @@
+"""The energy and label counts of states, read where they lie."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numpy.typing import NDArray
+
+from heatbath.engine.gather import read, weigh
+from heatbath.engine.jit import by_type, inline, kernel
+from heatbath.engine.lanes import cast, full, load, store, where
+from heatbath.engine.layouts import Layout
+from heatbath.engine.update import Potts, TwoLabels
+
+
+class _Tables(NamedTuple):
+    heads: NDArray[np.uint32]
+    tails: NDArray[np.uint32]
+    weights: NDArray[np.float64] | None
+    interaction: NDArray[np.float64] | float
+    rows: NDArray[np.uint32]
+    node_energy: NDArray[np.float64]
+    stride: int
+
+
+class Meter:
+    def __init__(self, layout: Layout) -> None:
+        field = self._field = layout.field
+        self._lanes = (layout.chains_per_block,) if layout.chains_per_block > 1 else ()
+        rows = layout.position[field.order]
+        heads, tails = np.repeat(rows, field.degrees), rows[field.neighbours]
+        once = heads < tails
+        by_agreement = field.kind in (TwoLabels, Potts)
+        self._tables = _Tables(
+            heads[once],
+            tails[once],
+            None if field.weights is None else field.weights[once],
+            float(field.interaction[0, -1]) if by_agreement else field.interaction.ravel(),
+            rows,
+            field.node_energy.flatten(),
+            field.n_labels * (len(field.node_energy) > 1),
+        )
+
+    def __call__(self, states: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.uint32]]:
+        """Energies, of shape (chains,), and counts, of shape (chains, labels)."""
+        energy = np.empty((len(states), 1, *self._lanes))
+        counts = np.zeros((len(states), self._field.n_labels, *self._lanes), np.uint32)
+        _measure(self._tables, states, energy, counts)
+        by_chain = counts.swapaxes(1, -1).reshape(-1, self._field.n_labels)
+        return energy.ravel() + self._field.edge_constant, by_chain
+
+
+@kernel
+def _measure(tables: _Tables, states: Any, energy: Any, counts: Any) -> None:
+    for block in range(len(states)):
+        _measure_block(tables, states[block], energy[block], counts[block])
+
+
+@inline
+def _measure_block(tables: _Tables, state: Any, energy: Any, counts: Any) -> None:
+    total = full(0.0, load(energy, 0))
+    for edge in range(len(tables.heads)):
+        head, tail = read(state, load(tables.heads, edge)), read(state, load(tables.tails, edge))
+        total += weigh(tables.weights, edge, _pair_energy(tables.interaction, len(counts), head, tail))
+    for node in range(len(tables.rows)):
+        held = cast(read(state, load(tables.rows, node)), np.uint8)
+        for label in range(len(counts)):
+            store(counts, label, load(counts, label) + (held == label))
+            total += where(held == label, load(tables.node_energy, node * tables.stride + label), 0)
+    store(energy, 0, total)
+
+
+@by_type
+def _pair_energy(interaction: Any, n_labels: Any, head: Any, tail: Any) -> Any:
+    if isinstance(interaction, types.Float):
+        return lambda interaction, n_labels, head, tail: where(head != tail, interaction, 0.0)
+    return lambda interaction, n_labels, head, tail: load(
+        interaction, cast(head, np.uint16) * n_labels + tail
+    )

@@ -1,0 +1,150 @@
+"""The heat-bath update: a node takes label i with probability proportional to 2 ** -e(i).
+
+Energies here are in bits, with beta multiplied in, and the interaction has a zero diagonal. A form
+says how the energies are gathered. The dtype of its tables is the precision in which they are summed.
+``terms`` holds the node energies: that of a label is at ``node * stride + label``.
+"""
+
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heatbath.engine.gather import CHUNK, Graph, count_labels, sum_labels
+from heatbath.engine.jit import by_type, inline
+from heatbath.engine.lanes import Lanes, aligned_zeros, cast, full, load, maximum, minimum, store, view
+
+Table: TypeAlias = NDArray[np.floating]
+
+
+class TwoLabels(NamedTuple):
+    """e(1) - e(0) = bias - slope * (sum of the neighbours' labels)."""
+
+    slope: np.floating
+    bias: Table
+
+
+class Potts(NamedTuple):
+    """V(i, j) = coupling wherever i and j differ."""
+
+    coupling: np.floating
+    terms: Table
+    stride: int
+
+
+class Quadratic(NamedTuple):
+    """V(i, j) = coupling * (i - j) ** 2. ``strengths`` has each node's total edge weight."""
+
+    coupling: np.floating
+    terms: Table
+    stride: int
+    strengths: Table
+
+
+class General(NamedTuple):
+    interaction: Table
+    terms: Table
+    stride: int
+
+
+Form: TypeAlias = TwoLabels | Potts | Quadratic | General
+
+
+class Scratch(NamedTuple):
+    """One thread's work space."""
+
+    rows: NDArray[np.uint8]
+    counts: Table
+    energies: Table
+    cumulative: NDArray[np.float32]
+
+
+def new_scratch(n_labels: int, real: type[np.floating], lanes: tuple[int, ...]) -> Scratch:
+    per_label = (n_labels, *lanes)
+    return Scratch(
+        aligned_zeros((CHUNK, *lanes), np.uint8),
+        aligned_zeros(per_label, real),
+        aligned_zeros(per_label, real),
+        aligned_zeros(per_label, np.float32),
+    )
+
+
+@inline
+def exp2(power: Lanes) -> Lanes:
+    """2 ** power for power <= 128, within 3e-7 relatively. It is 0 from -127 down and infinite at 128."""
+    # Adding this rounds to a whole number, and leaves a float's biased exponent in the low bits.
+    rounder = 1.5 * 2**23 + 127
+    power = maximum(power, -127)
+    shifted = power + rounder
+    x = power - (shifted - rounder)
+    series = (
+        (((1.32647273e-3 * x + 9.67151299e-3) * x + 5.55073358e-2) * x + 0.240222424) * x + 0.693147004
+    ) * x
+    return (series + 1) * view(view(shifted, np.uint32) << 23, np.float32)
+
+
+@by_type
+def heat_bath(form: Any, graph: Any, state: Any, node: Any, uniform: Any, scratch: Any) -> Any:
+    """The least label at which the node's conditional distribution function exceeds ``uniform``."""
+    return _choose_of_two if form.instance_class is TwoLabels else _choose_of_many
+
+
+def _choose_of_two(
+    form: TwoLabels, graph: Graph, state: Any, node: int, uniform: Lanes, scratch: Scratch
+) -> Lanes:
+    ones = sum_labels(graph, state, node, cast(full(0, uniform), form.bias.dtype), np.uint8)
+    gap = cast(load(form.bias, node) - form.slope * ones, np.float32)
+    return exp2(minimum(gap, 128)) * (1 - uniform) <= uniform
+
+
+def _choose_of_many(
+    form: Form, graph: Graph, state: Any, node: int, uniform: Lanes, scratch: Scratch
+) -> Lanes:
+    _fill_energies(form, graph, state, node, scratch)
+    energies, cumulative = scratch.energies, scratch.cumulative
+    least = load(energies, 0)
+    for label in range(1, len(energies)):
+        least = minimum(least, load(energies, label))
+    total = full(np.float32(0), uniform)
+    for label in range(len(energies)):
+        total += exp2(cast(least - load(energies, label), np.float32))
+        store(cumulative, label, total)
+    # Even after rounding this is above 0 and below the total, so no label of weight 0 is chosen.
+    threshold = uniform * total
+    chosen = full(np.uint8(0), uniform)
+    for label in range(len(energies) - 1):
+        chosen += load(cumulative, label) <= threshold
+    return chosen
+
+
+@by_type
+def _fill_energies(form: Any, graph: Any, state: Any, node: Any, scratch: Any) -> Any:
+    """Each label's local energy, up to a constant that all labels share."""
+    return {Potts: _potts, Quadratic: _quadratic, General: _general}[form.instance_class]
+
+
+def _potts(form: Potts, graph: Graph, state: Any, node: int, scratch: Scratch) -> None:
+    count_labels(graph, state, node, scratch.counts, scratch.rows)
+    for label in range(len(scratch.energies)):
+        agreement = form.coupling * load(scratch.counts, label)
+        store(scratch.energies, label, load(form.terms, node * form.stride + label) - agreement)
+
+
+def _quadratic(form: Quadratic, graph: Graph, state: Any, node: int, scratch: Scratch) -> None:
+    zero = cast(full(0, load(scratch.energies, 0)), form.terms.dtype)
+    pull, strength = 2 * sum_labels(graph, state, node, zero, np.uint16), load(form.strengths, node)
+    for label in range(len(scratch.energies)):
+        distance = (strength * label - pull) * label
+        store(
+            scratch.energies, label, load(form.terms, node * form.stride + label) + form.coupling * distance
+        )
+
+
+def _general(form: General, graph: Graph, state: Any, node: int, scratch: Scratch) -> None:
+    count_labels(graph, state, node, scratch.counts, scratch.rows)
+    n_labels = len(scratch.energies)
+    for label in range(n_labels):
+        energy = load(scratch.counts, 0) * form.interaction[label, 0]
+        for other in range(1, n_labels):
+            energy += load(scratch.counts, other) * form.interaction[label, other]
+        store(scratch.energies, label, load(form.terms, node * form.stride + label) + energy)

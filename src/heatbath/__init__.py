@@ -8,21 +8,44 @@ from heatbath.errors import HeatbathError, InputError, SamplingError
 if TYPE_CHECKING:
     from heatbath.network.examples import example
     from heatbath.network.network import Network
+    from heatbath.pairwise.families import ising, ordinal, potts
+    from heatbath.pairwise.model import PairwiseMRF
+    from heatbath.sampling.chains import Chains, Trace
+    from heatbath.sampling.draws import Draws, Guarantee
+    from heatbath.sampling.sample import sample
 
 __version__ = "0.1.0"
 
 __all__ = [
+    "Chains",
+    "Draws",
+    "Guarantee",
     "HeatbathError",
     "InputError",
     "Network",
+    "PairwiseMRF",
     "SamplingError",
+    "Trace",
     "example",
+    "ising",
+    "ordinal",
+    "potts",
+    "sample",
 ]
 
 # Public names load on first use, so that importing the package loads no heavy library.
 _HOMES: dict[str, str] = {
+    "Chains": "sampling.chains",
+    "Draws": "sampling.draws",
+    "Guarantee": "sampling.draws",
     "Network": "network.network",
+    "PairwiseMRF": "pairwise.model",
+    "Trace": "sampling.chains",
     "example": "network.examples",
+    "ising": "pairwise.families",
+    "ordinal": "pairwise.families",
+    "potts": "pairwise.families",
+    "sample": "sampling.sample",
 }
 
 

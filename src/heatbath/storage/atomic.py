@@ -4,7 +4,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +20,13 @@ def require_writable(path: Path) -> None:
         raise InputError(f"Cannot write {path}: the folder {folder} does not exist.")
     if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
         raise InputError(f"Cannot write {path}: permission denied.")
+
+
+def refuse_overwriting(path: Path, *inputs: str | Path | None) -> None:
+    for source in filter(None, inputs):
+        with suppress(OSError):  # one of the two is not a file
+            if path.samefile(source):
+                raise InputError(f"Cannot write {path}: it is one of this run's inputs.")
 
 
 @contextmanager

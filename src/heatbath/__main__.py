@@ -1,0 +1,5 @@
+import sys
+
+from heatbath.cli import main
+
+sys.exit(main())

@@ -1,0 +1,74 @@
+"""``heatbath sample``."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import heatbath as hb
+from heatbath.cli.options import DEFAULT_READING, ModelOptions, NetworkOptions, network_lines, network_record
+from heatbath.cli.terminal import report, working
+from heatbath.storage.atomic import refuse_overwriting
+
+
+def sample(
+    network: str,
+    /,
+    *,
+    model: ModelOptions,
+    draws: int = 1,
+    method: str = "auto",
+    seed: int | None = None,
+    workers: int | None = None,
+    out: Path | None = None,
+    json: bool = False,
+    reading: NetworkOptions = DEFAULT_READING,
+) -> None:
+    """Draw labels for a network's nodes from a model, with a guarantee.
+
+    Parameters
+    ----------
+    network
+        An edge list, or an example such as karate, torus:64x64 or random:1000,10.
+    draws
+        How many independent labelings.
+    method
+        The sampler.
+    seed
+        The same seed gives the same draws. Without one, a seed is chosen and printed.
+    workers
+        Threads; every core by default.
+    out
+        A .csv file, with a row per node and a column per draw, or an .npz file.
+    json
+        Print the summary as JSON.
+    """
+    from heatbath.output.export import require_savable
+
+    if out:
+        require_savable(out)
+        refuse_overwriting(out, network, reading.nodes, model.interaction, model.node_energy)
+    with working("Sampling", draws) as progress:
+        net = reading.read(network)
+        result = hb.sample(
+            model.build(net), draws, method=method, rng=seed, workers=workers, progress=progress
+        )
+        if out:
+            result.save(out)
+    shares, guarantee = result.shares(), result.guarantee
+    record = {
+        "network": network_record(net),
+        "model": {"name": model.model, **model.given},
+        "draws": len(result),
+        "seed": result.seed,
+        "guarantee": asdict(guarantee),
+        "shares": {str(label): share for label, share in shares.items()},
+        "out": out,
+    }
+    lines = network_lines(net) | {
+        "Model": model,
+        "Draws": f"{len(result):,}, seed {result.seed}",
+        "Guarantee": guarantee,
+        "Rounding": f"at most {guarantee.rounding_per_update:.1e} in total variation per update",
+        "Shares": ", ".join(f"{label}: {share:.1%}" for label, share in shares.items()),
+        "Saved": out or "nothing; --out names a file for the draws",
+    }
+    report(record, lines, as_json=json)

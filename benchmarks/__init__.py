@@ -1,0 +1,1 @@
+"""heatbath beside the fastest other tools, timed in one run."""

@@ -5,9 +5,7 @@ import sys
 import timeit
 
 import numpy as np
-from graph_tool import Graph
-from graph_tool.dynamics import PottsGlauberState
-from graph_tool.inference import PottsState
+from graph_tool.all import Graph, PottsGlauberState, PottsState
 
 problem = np.load(sys.argv[1])
 n_nodes, sweeps = int(problem["n_nodes"]), 10

@@ -55,16 +55,24 @@ def write(state: Any, node: Any, labels: Any) -> Any:
     return lambda state, node, labels: store(state, node, labels)
 
 
+@inline
+def neighbour_labels(graph: Graph, state: Any, edge: int) -> Lanes:
+    _look_ahead(graph.neighbours, graph.weights, state, edge + LOOKAHEAD)
+    return read(state, load(graph.neighbours, edge))
+
+
 @by_type
-def neighbour_labels(graph: Any, state: Any, edge: Any) -> Any:
-    def plain(graph: Graph, state: Any, edge: int) -> Lanes:
-        return read(state, load(graph.neighbours, edge))
-
-    def prefetching(graph: Graph, state: Any, edge: int) -> Lanes:
-        prefetch(state, load(graph.neighbours, edge + LOOKAHEAD))
-        return read(state, load(graph.neighbours, edge))
-
-    return prefetching if isinstance(state, types.Array) and state.ndim == 2 else plain
+def _look_ahead(neighbours: Any, weights: Any, state: Any, edge: Any) -> Any:
+    """Prefetch the arrays that have a row of lanes for each edge or node, since they outgrow the cache."""
+    if neighbours.ndim == 2 and weights != types.none:
+        return lambda neighbours, weights, state, edge: (prefetch(neighbours, edge), prefetch(weights, edge))
+    if neighbours.ndim == 2:
+        return lambda neighbours, weights, state, edge: prefetch(neighbours, edge)
+    if isinstance(state, types.BaseTuple):
+        return lambda neighbours, weights, state, edge: _look_ahead(neighbours, weights, state[0], edge)
+    if state.ndim == 2:
+        return lambda neighbours, weights, state, edge: prefetch(state, load(neighbours, edge))
+    return lambda neighbours, weights, state, edge: None
 
 
 @by_type

@@ -133,13 +133,17 @@ def store(_: Any, array: Any, row: Any, value: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, row: Any) -> Any:
+    """Ask for ``array[row]`` from memory. It does no harm past the array's end."""
+    width = WIDTH if array.ndim == 2 else 1
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         (index,) = _indices(context, builder, args[1], row)
-        address = _address(context, builder, array, args[0], index, WIDTH if array.ndim == 2 else 1)
+        start = builder.bitcast(_address(context, builder, array, args[0], index, width), cgutils.voidptr_t)
         function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
         function = cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0")
         for_reading, keep_near, as_data = _INDEX(0), _INDEX(3), _INDEX(1)
-        builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), for_reading, keep_near, as_data])
+        for offset in range(0, width * array.dtype.bitwidth // 8, CACHE_LINE):
+            builder.call(function, [builder.gep(start, [_INDEX(offset)]), for_reading, keep_near, as_data])
 
     return types.void(array, row), emit
 

@@ -108,5 +108,7 @@ def graph_tool(network: hb.Network, n_labels: int, beta: float) -> Timing:
         problem = Path(folder, "problem.npz")
         np.savez(problem, edges=network.edges, n_nodes=network.n_nodes, f=-beta * (1 - np.eye(n_labels)))
         script = Path(__file__).with_name("graph_tool_peer.py")
-        printed = subprocess.run([python, "-W", "ignore", script, problem], stdout=subprocess.PIPE, check=True).stdout
+        printed = subprocess.run(
+            [python, "-W", "ignore", script, problem], stdout=subprocess.PIPE, check=True
+        ).stdout
     return min(map(Timing.of, json.loads(printed)), key=lambda timing: timing.seconds)

@@ -9,6 +9,7 @@ from tiny import REFERENCE, assert_follows, law, random_model, reference_model, 
 
 import heatbath as hb
 from heatbath.sampling import choice, past
+from heatbath.sampling.monotone import Extremes
 
 DRAWS = 100_000
 MONOTONE = [name for name, case in REFERENCE.items() if case["monotone_in_given_order"]]
@@ -36,8 +37,8 @@ def test_draws_follow_random_submodular_models(kind, seed):
 def restarts(monkeypatch):
     """Begin too late, and let each block hang on one draw, so that restarts decide the result."""
     monkeypatch.setattr(choice, "run_pilot", lambda bounds: past.Pilot(sweeps=0, undecided_share=0))
-    undecided = choice.Extremes.undecided
-    monkeypatch.setattr(choice.Extremes, "undecided", lambda self, states: undecided(self, states & 1))
+    undecided = Extremes.undecided
+    monkeypatch.setattr(Extremes, "undecided", lambda self, states: undecided(self, states & 1))
     path = hb.PairwiseMRF(hb.example("path:3"), 1 - np.eye(2), beta=1.5, node_energy={0: [0, 0.5]})
     return lambda: chi_square_p(state_numbers(path, exact(path, 32 * DRAWS)[::32]), law(path))
 

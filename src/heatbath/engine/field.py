@@ -28,6 +28,8 @@ class Field:
         The original number of each node, and the reverse.
     node_energy
         Shape (nodes, labels), or (1, labels) where all nodes are alike.
+    reach
+        For each node, how far its neighbours can move beta times a label's energy.
     rounding
         A bound on the total variation between a computed update and the true one.
     cost
@@ -62,6 +64,8 @@ class Field:
         if np.ptp(diagonal):
             self.node_energy = self.node_energy + np.outer(self.strengths, (diagonal - diagonal[0]) / 2)
 
+        sizes = self.sum_by_node(None if self.weights is None else np.abs(self.weights))
+        self.reach = beta * np.abs(self.interaction).max() * sizes
         self.kind = _kind_of(self.interaction)
         self.real, self.rounding = self._precision()
         per_edge = self.n_labels if self.kind in (Potts, General) else 1
@@ -110,8 +114,7 @@ class Field:
 
     def _precision(self) -> tuple[type[np.floating], float]:
         """Energies that are each within d of the truth give a law within d / 2 in total variation."""
-        sizes = self.sum_by_node(None if self.weights is None else np.abs(self.weights))
-        reach = self.beta * np.abs(self.interaction).max() * sizes
+        reach = self.reach
         products = np.minimum(self.degrees, self.n_labels) if self.kind is General else 0
         # The exponentials, their sum and the uniform are float32 in any case.
         choice = (3 * self.n_labels + 24) * 2.0**-24 + float(reach.max()) * _FORM_TOLERANCE

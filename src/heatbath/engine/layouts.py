@@ -37,7 +37,7 @@ class Layout(ABC):
         self, field: Field, rule: Any, graph: Graph, position: NDArray[np.uint32], n_rows: int
     ) -> None:
         self.field, self.rule, self.graph, self.position, self.n_rows = field, rule, graph, position, n_rows
-        self.cost = field.cost
+        self.cost, self.rounding = field.cost, field.rounding
 
     def batches(self, n_chains: int, workers: int) -> list[range]:
         """Blocks to run together: enough to hide Python's overhead on a small network, yet share the work."""

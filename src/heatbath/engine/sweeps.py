@@ -7,6 +7,7 @@ import numpy as np
 from heatbath.engine.gather import Graph, write
 from heatbath.engine.jit import by_type, inline, kernel
 from heatbath.engine.lanes import minimum
+from heatbath.engine.sets import Sets, update_set
 from heatbath.engine.streams import Stream, uniform
 from heatbath.engine.update import Form, Scratch, heat_bath
 
@@ -33,7 +34,10 @@ def visit(rule: Any, graph: Any, state: Any, node: Any, stream: Any, scratch: An
         write(state, 2 * node, minimum(lower, upper))
         write(state, 2 * node + 1, upper)
 
-    return coupled if rule.instance_class is Coupled else single
+    def of_sets(rule: Sets, graph: Graph, state: Any, node: int, stream: Stream, scratch: Scratch) -> None:
+        update_set(rule, graph, state, node, stream, scratch)
+
+    return {Coupled: coupled, Sets: of_sets}.get(rule.instance_class, single)
 
 
 @kernel

@@ -1,0 +1,123 @@
+"""The bounding chain's update, in which a node holds the set of labels that it could have.
+
+The true update is a race: label i scores e(i) + log2(-log2 U_i), and the least score wins, which has the
+heat-bath law. A label leaves the set only if another beats it whatever the neighbours' sets hold.
+
+A set takes ``planes`` rows of the state. Bit i says that label i is possible, and the bit after the
+last label says that only one is. Energies are in bits and float64, and every graph has weights.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heatbath.engine.gather import LOOKAHEAD, Graph, edges_of
+from heatbath.engine.jit import by_type, inline
+from heatbath.engine.lanes import Lanes, cast, full, load, maximum, minimum, prefetch, store, view, where
+from heatbath.engine.streams import Stream, uniform
+from heatbath.engine.update import Scratch
+
+
+class Sets(NamedTuple):
+    """``interaction`` is a matrix, or the coupling of a Potts model, which must then be positive."""
+
+    interaction: NDArray[np.float64] | float
+    terms: NDArray[np.float64]
+    stride: int
+    planes: int
+
+
+@inline
+def log2(value: Lanes) -> Lanes:
+    """For positive float32, within 3e-7 relatively."""
+    root_half = 0x3F3504F3
+    bits = view(value, np.uint32) + (0x3F800000 - root_half)
+    mantissa = view((bits & 0x7FFFFF) + root_half, np.float32)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    square = ratio * ratio
+    atanh = ((((square * (1 / 9) + 1 / 7) * square + 1 / 5) * square + 1 / 3) * square + 1) * ratio
+    return (cast(bits >> 23, np.float32) - 127) + atanh * 2.8853900817779268  # 2 / ln 2
+
+
+@inline
+def update_set(rule: Sets, graph: Graph, state: Any, node: int, stream: Stream, scratch: Scratch) -> None:
+    scores, kept = scratch.energies, scratch.cumulative
+    n_labels = len(scores)
+    for label in range(n_labels):
+        noise = log2(0 - log2(uniform(stream)))
+        store(scores, label, load(rule.terms, node * rule.stride + label) + noise)
+    start, stop = edges_of(graph, node)
+    for edge in range(start, stop):
+        prefetch(state, load(graph.neighbours, edge + LOOKAHEAD))
+    _race(rule.interaction, graph, state, start, stop, scratch)
+
+    size = load(kept, 0) * 0
+    for plane in range(rule.planes):
+        bits = full(np.uint8(0), size)
+        for label in range(8 * plane, min(8 * plane + 8, n_labels)):
+            size += load(kept, label)
+            bits |= where(load(kept, label) > 0, np.uint8(1 << (label & 7)), 0)
+        if plane == rule.planes - 1:
+            bits |= where(size == 1, np.uint8(1 << (n_labels & 7)), 0)
+        store(state, node * rule.planes + plane, bits)
+
+
+@inline
+def _has(graph: Graph, state: Any, edge: int, bit: int) -> Lanes:
+    return (load(state, load(graph.neighbours, edge) + (bit >> 3)) & (1 << (bit & 7))) != 0
+
+
+@by_type
+def _race(interaction: Any, graph: Any, state: Any, start: Any, stop: Any, scratch: Any) -> Any:
+    """Set ``scratch.cumulative`` to 1 for each label that can win, and to 0 for the others.
+
+    Whatever the rounding, one label at least is kept, and exactly one if the neighbours are known.
+    """
+    return _race_in_pairs if hasattr(interaction, "ndim") else _race_potts
+
+
+def _race_potts(
+    interaction: float, graph: Graph, state: Any, start: int, stop: int, scratch: Scratch
+) -> None:
+    """A neighbour acts on one label alone, so each label's best and worst score decide."""
+    scores, kept = scratch.energies, scratch.cumulative
+    zero = full(0.0, load(scores, 0))
+    to_beat, leader = zero + np.inf, full(np.uint8(0), zero)
+    for label in range(len(scores)):
+        most, least = zero, zero
+        for edge in range(start, stop):
+            possible, weight = _has(graph, state, edge, label), load(graph.weights, edge)
+            known = possible & _has(graph, state, edge, len(scores))
+            most += where(where(weight > 0, possible, known), weight, 0)
+            least += where(where(weight > 0, known, possible), weight, 0)
+        worst = load(scores, label) - least * interaction
+        to_beat, leader = minimum(worst, to_beat), where(worst < to_beat, label, leader)
+        store(scores, label, load(scores, label) - most * interaction)
+    for label in range(len(scores)):
+        store(kept, label, (load(scores, label) < to_beat) | (leader == label))
+
+
+def _race_in_pairs(
+    interaction: Any, graph: Graph, state: Any, start: int, stop: int, scratch: Scratch
+) -> None:
+    scores, kept = scratch.energies, scratch.cumulative
+    for label in range(len(scores)):
+        store(kept, label, load(scores, label) < np.inf)
+    for first in range(len(scores)):
+        for second in range(first + 1, len(scores)):
+            # How far the first label's score can be above the second's.
+            least = most = load(scores, first) - load(scores, second)
+            for edge in range(start, stop):
+                low, high = full(np.inf, least), full(-np.inf, least)
+                for held in range(len(scores)):
+                    gap = load(graph.weights, edge) * (interaction[first, held] - interaction[second, held])
+                    possible = _has(graph, state, edge, held)
+                    low, high = (
+                        where(possible, minimum(low, gap), low),
+                        where(possible, maximum(high, gap), high),
+                    )
+                least, most = least + low, most + high
+            both = load(kept, first) * load(kept, second) > 0
+            store(kept, first, where(both & (least > 0), 0, load(kept, first)))
+            store(kept, second, where(both & (most <= 0), 0, load(kept, second)))

@@ -1,0 +1,62 @@
+"""Bounds for coupling from the past that suit any model: a set of possible labels at each node.
+
+This is the bounding chain (Huber, "Perfect sampling using bounding chains", 2004).
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heatbath.engine.field import Field
+from heatbath.engine.lanes import WIDTH, aligned_copy
+from heatbath.engine.sets import Sets
+from heatbath.engine.update import Potts, Scratch, new_scratch
+from heatbath.sampling.monotone import Extremes, crossed_edges
+from heatbath.sampling.past import Bounds
+
+
+def bounds_for(field: Field) -> Bounds:
+    """Two chains where they suffice, since they are tighter and cheaper than sets."""
+    crossed = crossed_edges(field)
+    return LabelSets(field) if crossed is None else Extremes(field, crossed)
+
+
+class LabelSets(Bounds):
+    def __init__(self, field: Field) -> None:
+        n_labels, self.planes = field.n_labels, field.n_labels // 8 + 1
+        weights = np.ones(len(field.neighbours)) if field.weights is None else field.weights
+        interaction: Any = field.in_bits(field.interaction)
+        if field.kind is Potts:
+            weights, interaction = weights * np.sign(interaction[0, 1]), abs(interaction[0, 1])
+        terms = field.terms()
+        rule = Sets(interaction, terms.ravel(), n_labels * (len(terms) > 1), self.planes)
+        super().__init__(field, rule, field.graph(field.neighbours * self.planes)._replace(weights=weights))
+
+        per_edge = 4 * n_labels if field.kind is Potts else 2 * n_labels**3
+        self.cost = (
+            per_edge * len(weights) / field.n_nodes + 30 * n_labels + n_labels**2 * (field.kind is not Potts)
+        )
+        # Each label has a float32 uniform and two logarithms. Each edge adds once to a float64 sum.
+        sums = float((field.reach * (2 * field.degrees + 16)).max())
+        self.rounding = (4 * n_labels + 32) * 2.0**-24 + sums * 2.0**-53
+
+        allowed = np.isfinite(terms)
+        flags = np.column_stack([allowed, allowed.sum(axis=1) == 1])
+        rows = np.broadcast_to(np.packbits(flags, axis=1, bitorder="little"), (field.n_nodes, self.planes))
+        self.widest = aligned_copy(rows.reshape(1, -1, 1).repeat(WIDTH, axis=2))
+
+    def new_scratch(self) -> Scratch:
+        return new_scratch(self.field.n_labels, np.float64, self.lanes)
+
+    def _has(self, states: NDArray[Any], bit: int) -> NDArray[np.bool_]:
+        return np.asarray(states[:, bit // 8 :: self.planes] & (1 << bit % 8) != 0)
+
+    def undecided(self, states: NDArray[Any]) -> NDArray[np.intp]:
+        return np.asarray((~self._has(states, self.field.n_labels)).reshape(len(states), -1).sum(axis=1))
+
+    def decided(self, states: NDArray[Any]) -> NDArray[np.uint8]:
+        labels = np.zeros((len(states), self.field.n_nodes, WIDTH), np.uint8)
+        for label in range(1, self.field.n_labels):
+            labels += self._has(states, label) * np.uint8(label)
+        return self.unpack(labels)

@@ -8,6 +8,7 @@ from heatbath.errors import HeatbathError, InputError, SamplingError
 if TYPE_CHECKING:
     from heatbath.network.examples import example
     from heatbath.network.network import Network
+    from heatbath.network.reading import read_network
     from heatbath.pairwise.families import ising, ordinal, potts
     from heatbath.pairwise.model import PairwiseMRF
     from heatbath.sampling.chains import Chains, Trace
@@ -30,6 +31,7 @@ __all__ = [
     "ising",
     "ordinal",
     "potts",
+    "read_network",
     "sample",
 ]
 
@@ -46,6 +48,7 @@ _HOMES: dict[str, str] = {
     "ordinal": "pairwise.families",
     "potts": "pairwise.families",
     "sample": "sampling.sample",
+    "read_network": "network.reading",
 }
 
 

@@ -178,9 +178,9 @@ def _read_nodes(table: Table, id_column: Hashable, missing: Missing, known: "pd.
         raise table.error(len(ids) - 1, "this looks like a row of totals. Delete it, or start it with '# '.")
     names = [name for name in table.columns if name != id_column]
     if isinstance(missing, Mapping):
-        codes = {find_column(names, name, "attribute"): _as_list(code) for name, code in missing.items()}
+        codes = {find_column(names, name, "attribute"): as_list(code) for name, code in missing.items()}
     else:
-        codes = dict.fromkeys(names, _as_list(missing))
+        codes = dict.fromkeys(names, as_list(missing))
     columns = {str(name): table.values(name, codes.get(name, ())) for name in names}
     for name, column in columns.items():
         if column.dtype == "str" and (n_kept := int((column == "NA").sum())):
@@ -191,7 +191,7 @@ def _read_nodes(table: Table, id_column: Hashable, missing: Missing, known: "pd.
     return pd.DataFrame(columns, index=ids.index).set_axis(pd.Index(ids.array))
 
 
-def _as_list(codes: Codes | None) -> list[object]:
+def as_list(codes: Codes | None) -> list[object]:
     if codes is None:
         return []
     return list(codes) if isinstance(codes, Iterable) and not isinstance(codes, str) else [codes]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from heatbath.network.reading import read_network
     from heatbath.pairwise.families import ising, ordinal, potts
     from heatbath.pairwise.model import PairwiseMRF
+    from heatbath.pairwise.solution import Solution, solve
     from heatbath.sampling.chains import Chains, Trace
     from heatbath.sampling.draws import Draws, Guarantee
     from heatbath.sampling.sample import sample
@@ -26,6 +27,7 @@ __all__ = [
     "Network",
     "PairwiseMRF",
     "SamplingError",
+    "Solution",
     "Trace",
     "example",
     "ising",
@@ -33,6 +35,7 @@ __all__ = [
     "potts",
     "read_network",
     "sample",
+    "solve",
 ]
 
 # Public names load on first use, so that importing the package loads no heavy library.
@@ -42,6 +45,7 @@ _HOMES: dict[str, str] = {
     "Guarantee": "sampling.draws",
     "Network": "network.network",
     "PairwiseMRF": "pairwise.model",
+    "Solution": "pairwise.solution",
     "Trace": "sampling.chains",
     "example": "network.examples",
     "ising": "pairwise.families",
@@ -49,6 +53,7 @@ _HOMES: dict[str, str] = {
     "potts": "pairwise.families",
     "sample": "sampling.sample",
     "read_network": "network.reading",
+    "solve": "pairwise.solution",
 }
 
 

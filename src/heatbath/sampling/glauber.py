@@ -17,6 +17,7 @@ from heatbath.errors import InputError
 from heatbath.network.phrases import listed
 from heatbath.pairwise.model import PairwiseMRF
 from heatbath.sampling.chains import Chains, Trace, chains_class
+from heatbath.sampling.starts import constant_labeling, random_labelings
 
 
 class GlauberChains(Chains):
@@ -96,8 +97,7 @@ def _start_values(model: PairwiseMRF, start: ArrayLike, n_chains: int, seed: int
     if values.shape not in (shape, shape[1:]):
         raise InputError(f"start must have shape {shape[1:]} or {shape}, not {values.shape}.")
     if np.ndim(start) == 0:
-        distance = np.abs(np.arange(model.n_labels) - int(values[0]))
-        values = np.where(allowed, distance, model.n_labels).argmin(axis=1).astype(np.uint8)
+        values = constant_labeling(allowed, int(values[0]), model.n_nodes)
     elif not allowed.all():
         forbidden = np.isinf(model.node_energy)[np.arange(model.n_nodes), np.atleast_2d(values)].any(axis=0)
         if len(nodes := np.flatnonzero(forbidden)):
@@ -106,14 +106,3 @@ def _start_values(model: PairwiseMRF, start: ArrayLike, n_chains: int, seed: int
                 "since it is fixed or its node energy is infinite."
             )
     return np.broadcast_to(values, shape)
-
-
-def random_labelings(
-    allowed: NDArray[np.bool_], shape: tuple[int, int], generator: np.random.Generator
-) -> NDArray[np.uint8]:
-    """Each node gets one of the labels in its row of ``allowed``, uniformly."""
-    if allowed.all():
-        return generator.integers(allowed.shape[1], size=shape, dtype=np.uint8)
-    ranks = generator.integers(allowed.sum(axis=1), size=shape, dtype=np.uint8)
-    allowed_first = np.argsort(~allowed, axis=1, kind="stable").astype(np.uint8)
-    return allowed_first[np.arange(len(allowed)), ranks]

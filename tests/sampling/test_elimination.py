@@ -4,16 +4,12 @@ from checks import ALPHA, assert_law, chi_square_p
 from tiny import REFERENCE, assert_follows, law, random_model, reference_model, state_numbers
 
 import heatbath as hb
-from heatbath.pairwise.elimination import plan_elimination
-from heatbath.sampling.elimination import draw_by_elimination
-from heatbath.sampling.sample import Request
 
 
 def draw(model, n_draws=100_000, workers=2, progress=None):
-    values = np.empty((n_draws, model.n_nodes), np.uint8)
-    request = Request(n_draws, "elimination", 1, workers, progress)
-    assert draw_by_elimination(model, plan_elimination(model), request, values).kind == "exact"
-    return values
+    draws = hb.sample(model, n_draws, method="elimination", rng=1, workers=workers, progress=progress)
+    assert draws.guarantee.kind == "exact"
+    return draws.values
 
 
 @pytest.mark.parametrize("name", REFERENCE)

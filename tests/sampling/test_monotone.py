@@ -8,7 +8,7 @@ from scipy.special import softmax
 from tiny import REFERENCE, assert_follows, law, random_model, reference_model, state_numbers
 
 import heatbath as hb
-from heatbath.sampling import choice, past
+from heatbath.sampling import bounding, past
 from heatbath.sampling.monotone import Extremes
 
 DRAWS = 100_000
@@ -36,7 +36,7 @@ def test_draws_follow_random_submodular_models(kind, seed):
 @pytest.fixture
 def restarts(monkeypatch):
     """Begin too late, and let each block hang on one draw, so that restarts decide the result."""
-    monkeypatch.setattr(choice, "run_pilot", lambda bounds: past.Pilot(sweeps=0, undecided_share=0))
+    monkeypatch.setattr(bounding, "run_pilot", lambda *_: past.Pilot(sweeps=0, undecided_share=0))
     undecided = Extremes.undecided
     monkeypatch.setattr(Extremes, "undecided", lambda self, states: undecided(self, states & 1))
     path = hb.PairwiseMRF(hb.example("path:3"), 1 - np.eye(2), beta=1.5, node_energy={0: [0, 0.5]})

@@ -16,6 +16,7 @@ def sample(
     model: ModelOptions,
     draws: int = 1,
     method: str = "auto",
+    epsilon: float | None = None,
     seed: int | None = None,
     workers: int | None = None,
     out: Path | None = None,
@@ -31,7 +32,10 @@ def sample(
     draws
         How many independent labelings.
     method
-        The sampler.
+        auto, monotone, bounding, elimination, certified, swendsen-wang, glauber or tempering.
+    epsilon
+        The total variation that a certified draw may be from the model, 1e-6 by default.
+        Giving it rules out diagnosed draws.
     seed
         The same seed gives the same draws. Without one, a seed is chosen and printed.
     workers
@@ -49,7 +53,13 @@ def sample(
     with working("Sampling", draws) as progress:
         net = reading.read(network)
         result = hb.sample(
-            model.build(net), draws, method=method, rng=seed, workers=workers, progress=progress
+            model.build(net),
+            draws,
+            method=method,
+            epsilon=epsilon,
+            rng=seed,
+            workers=workers,
+            progress=progress,
         )
         if out:
             result.save(out)

@@ -81,6 +81,12 @@ class Field:
         sums[linked] = np.add.reduceat(per_edge, self.starts[linked])
         return sums
 
+    def edges(self) -> tuple[NDArray[np.uint32], NDArray[np.uint32], NDArray[np.float64] | None]:
+        """Each edge once: its later end, its earlier end and its weight."""
+        heads = np.repeat(np.arange(self.n_nodes, dtype=np.uint32), self.degrees)
+        once = heads > self.neighbours
+        return heads[once], self.neighbours[once], None if self.weights is None else self.weights[once]
+
     def graph(self, neighbours: NDArray[np.uint32] | None = None) -> Graph:
         """The graph for one node at a time. ``neighbours`` replaces the rows that the edges lead to."""
         padded = np.pad(self.neighbours if neighbours is None else neighbours, (0, LOOKAHEAD))

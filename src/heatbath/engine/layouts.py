@@ -76,6 +76,20 @@ class Layout(ABC):
     def _run(self, batch: Batch, scratch: Scratch, done: int, count: int) -> None: ...
 
 
+class WholeSweeps(Layout):
+    """A sampler whose move cannot be divided. It makes one for each sweep's worth of updates."""
+
+    def _run(self, batch: Batch, scratch: Scratch, done: int, count: int) -> None:
+        first, last = done // self.field.n_nodes, (done + count) // self.field.n_nodes
+        if first < last:
+            for block in zip(*batch, strict=True):
+                self._move(block, scratch, first, last)
+
+    @abstractmethod
+    def _move(self, block: Batch, scratch: Any, first: int, last: int) -> None:
+        """Make the moves numbered from ``first`` up to ``last``."""
+
+
 class ChainLanes(Layout):
     """Sweeps with a chain in each lane, so that one load fetches a neighbour's label in all of them."""
 

@@ -13,7 +13,7 @@ from heatbath.engine.layouts import Layout
 from heatbath.engine.update import Potts, TwoLabels
 
 
-class _Tables(NamedTuple):
+class EnergyTables(NamedTuple):
     heads: NDArray[np.uint32]
     tails: NDArray[np.uint32]
     weights: NDArray[np.float64] | None
@@ -28,13 +28,12 @@ class Meter:
         field = self._field = layout.field
         self._lanes = (layout.chains_per_block,) if layout.chains_per_block > 1 else ()
         rows = layout.position[field.order]
-        heads, tails = np.repeat(rows, field.degrees), rows[field.neighbours]
-        once = heads < tails
+        heads, tails, weights = field.edges()
         by_agreement = field.kind in (TwoLabels, Potts)
-        self._tables = _Tables(
-            heads[once],
-            tails[once],
-            None if field.weights is None else field.weights[once],
+        self.tables = EnergyTables(
+            rows[heads],
+            rows[tails],
+            weights,
             float(field.interaction[0, -1]) if by_agreement else field.interaction.ravel(),
             rows,
             field.node_energy.flatten(),
@@ -45,19 +44,20 @@ class Meter:
         """Energies, of shape (chains,), and counts, of shape (chains, labels)."""
         energy = np.empty((len(states), 1, *self._lanes))
         counts = np.zeros((len(states), self._field.n_labels, *self._lanes), np.uint32)
-        _measure(self._tables, states, energy, counts)
+        _measure(self.tables, states, energy, counts)
         by_chain = counts.swapaxes(1, -1).reshape(-1, self._field.n_labels)
         return energy.ravel() + self._field.edge_constant, by_chain
 
 
 @kernel
-def _measure(tables: _Tables, states: Any, energy: Any, counts: Any) -> None:
+def _measure(tables: EnergyTables, states: Any, energy: Any, counts: Any) -> None:
     for block in range(len(states)):
-        _measure_block(tables, states[block], energy[block], counts[block])
+        measure_block(tables, states[block], energy[block], counts[block])
 
 
 @inline
-def _measure_block(tables: _Tables, state: Any, energy: Any, counts: Any) -> None:
+def measure_block(tables: EnergyTables, state: Any, energy: Any, counts: Any) -> None:
+    """Set the one row of ``energy``, up to a constant, and add to ``counts``."""
     total = full(0.0, load(energy, 0))
     for edge in range(len(tables.heads)):
         head, tail = read(state, load(tables.heads, edge)), read(state, load(tables.tails, edge))

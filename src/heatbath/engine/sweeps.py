@@ -46,11 +46,11 @@ def sweep(
 ) -> None:
     """Make the ``count`` visits that follow the first ``done``, going round the nodes in order."""
     for block in range(len(states)):
-        _sweep_block(rule, graph, scratch, states[block], streams[block], done, count)
+        sweep_block(rule, graph, scratch, states[block], streams[block], done, count)
 
 
 @inline
-def _sweep_block(
+def sweep_block(
     rule: Any, graph: Graph, scratch: Scratch, state: Any, stream: Stream, done: int, count: int
 ) -> None:
     n_nodes = len(graph.starts) - 1

@@ -83,31 +83,43 @@ def exp2(power: Lanes) -> Lanes:
     return (series + 1) * view(view(shifted, np.uint32) << 23, np.float32)
 
 
-@by_type
-def heat_bath(form: Any, graph: Any, state: Any, node: Any, uniform: Any, scratch: Any) -> Any:
+@inline
+def heat_bath(form: Form, graph: Graph, state: Any, node: Any, uniform: Lanes, scratch: Scratch) -> Lanes:
     """The least label at which the node's conditional distribution function exceeds ``uniform``."""
-    return _choose_of_two if form.instance_class is TwoLabels else _choose_of_many
+    return tempered_heat_bath(form, graph, state, node, uniform, scratch, 1)
 
 
-def _choose_of_two(
-    form: TwoLabels, graph: Graph, state: Any, node: int, uniform: Lanes, scratch: Scratch
-) -> Lanes:
-    ones = sum_labels(graph, state, node, cast(full(0, uniform), form.bias.dtype), np.uint8)
-    gap = cast(load(form.bias, node) - form.slope * ones, np.float32)
-    return exp2(minimum(gap, 128)) * (1 - uniform) <= uniform
+@by_type
+def tempered_heat_bath(
+    form: Any, graph: Any, state: Any, node: Any, uniform: Any, scratch: Any, coldness: Any
+) -> Any:
+    """With beta multiplied by ``coldness``, which is positive and may differ between lanes."""
+
+    def two_labels(
+        form: Any, graph: Graph, state: Any, node: int, uniform: Lanes, scratch: Any, coldness: Any
+    ) -> Lanes:
+        ones = sum_labels(graph, state, node, cast(full(0, uniform), form.bias.dtype), np.uint8)
+        gap = cast(load(form.bias, node) - form.slope * ones, np.float32) * coldness
+        return exp2(minimum(gap, 128)) * (1 - uniform) <= uniform
+
+    def more_labels(
+        form: Any, graph: Graph, state: Any, node: int, uniform: Lanes, scratch: Any, coldness: Any
+    ) -> Lanes:
+        _fill_energies(form, graph, state, node, scratch)
+        return choose(scratch.energies, uniform, scratch.cumulative, coldness)
+
+    return two_labels if form.instance_class is TwoLabels else more_labels
 
 
-def _choose_of_many(
-    form: Form, graph: Graph, state: Any, node: int, uniform: Lanes, scratch: Scratch
-) -> Lanes:
-    _fill_energies(form, graph, state, node, scratch)
-    energies, cumulative = scratch.energies, scratch.cumulative
+@inline
+def choose(energies: Table, uniform: Lanes, cumulative: NDArray[np.float32], coldness: Lanes) -> Lanes:
+    """Label i with probability proportional to 2 ** -(coldness * energies[i])."""
     least = load(energies, 0)
     for label in range(1, len(energies)):
         least = minimum(least, load(energies, label))
     total = full(np.float32(0), uniform)
     for label in range(len(energies)):
-        total += exp2(cast(least - load(energies, label), np.float32))
+        total += exp2(cast(least - load(energies, label), np.float32) * coldness)
         store(cumulative, label, total)
     # Even after rounding this is above 0 and below the total, so no label of weight 0 is chosen.
     threshold = uniform * total

@@ -1,4 +1,4 @@
-"""Bounds for coupling from the past that suit any model: a set of possible labels at each node.
+"""Coupling from the past for any model, bounded by a set of possible labels at each node.
 
 This is the bounding chain (Huber, "Perfect sampling using bounding chains", 2004).
 """
@@ -12,14 +12,55 @@ from heatbath.engine.field import Field
 from heatbath.engine.lanes import WIDTH, aligned_copy
 from heatbath.engine.sets import Sets
 from heatbath.engine.update import Potts, Scratch, new_scratch
+from heatbath.errors import SamplingError
+from heatbath.pairwise.model import PairwiseMRF
+from heatbath.sampling.draws import Guarantee
 from heatbath.sampling.monotone import Extremes, crossed_edges
-from heatbath.sampling.past import Bounds
+from heatbath.sampling.past import MOST_SWEEPS, PILOT_BUDGET, Bounds, draw_exactly, run_pilot
+from heatbath.sampling.sample import Request
+
+# Bounds on a general matrix cost the cube of its labels. Only small models may pay more than this factor.
+_MOST_OVERHEAD = 64
 
 
 def bounds_for(field: Field) -> Bounds:
     """Two chains where they suffice, since they are tighter and cheaper than sets."""
     crossed = crossed_edges(field)
     return LabelSets(field) if crossed is None else Extremes(field, crossed)
+
+
+def draw_monotone(model: PairwiseMRF, request: Request, values: NDArray[np.uint8]) -> Guarantee:
+    crossed = crossed_edges(model.field)
+    if crossed is None or crossed.any():
+        raise SamplingError(
+            "The model is not monotone: its weighted interaction is not submodular on every edge."
+        )
+    return draw_bounding(model, request, values)
+
+
+def draw_bounding(
+    model: PairwiseMRF, request: Request, values: NDArray[np.uint8], most_sweeps: int = MOST_SWEEPS
+) -> Guarantee:
+    bounds = bounds_for(model.field)
+    if bounds.cost > _MOST_OVERHEAD * model.field.cost and 64 * model.n_nodes * bounds.cost > PILOT_BUDGET:
+        raise SamplingError(
+            f"The bounding chain costs too much with {model.n_labels} labels and a general matrix."
+        )
+    method, title = (
+        ("monotone", "monotone coupling")
+        if bounds.monotone
+        else ("bounding", "a bounding chain and coupling")
+    )
+    pilot = run_pilot(bounds, most_sweeps)
+    if not pilot.coalesced:
+        raise SamplingError(
+            f"Coupling from the past would take too long: after {pilot.sweeps:,} sweeps of a pilot run, "
+            f"{100 * pilot.undecided_share:.3g}% of the labels still depended on the start.",
+            pilot=pilot,
+        )
+    details = {"pilot_sweeps": pilot.sweeps, "most_sweeps": draw_exactly(bounds, pilot, request, values)}
+    statement = f"Independent draws from the model itself, by {title} from the past."
+    return Guarantee("exact", method, statement, bounds.rounding, details=details)
 
 
 class LabelSets(Bounds):

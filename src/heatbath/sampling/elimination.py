@@ -9,7 +9,8 @@ from heatbath.engine.jit import inline, kernel
 from heatbath.engine.lanes import WIDTH, Lanes, cast, full, load, store
 from heatbath.engine.parallel import Job
 from heatbath.engine.streams import random_bits, start_streams
-from heatbath.pairwise.elimination import Buckets, Plan, eliminate
+from heatbath.errors import SamplingError
+from heatbath.pairwise.elimination import MOST_ENTRIES, Buckets, eliminate, plan_elimination
 from heatbath.pairwise.model import PairwiseMRF
 from heatbath.sampling.draws import Guarantee
 from heatbath.sampling.sample import Request
@@ -18,10 +19,9 @@ _BATCH_ROWS = 2**15
 _UNIFORM_SPACING = 2.0**-32
 
 
-def draw_by_elimination(
-    model: PairwiseMRF, plan: Plan, request: Request, values: NDArray[np.uint8]
-) -> Guarantee:
-    """Fill ``values``."""
+def draw_elimination(model: PairwiseMRF, request: Request, values: NDArray[np.uint8]) -> Guarantee:
+    if not (plan := plan_elimination(model)):
+        raise SamplingError(f"Variable elimination would need more than {MOST_ENTRIES:,} table entries.")
     tables, log_z = eliminate(model, plan)
     laws = tables.reshape(-1, model.n_labels)
     for label in range(1, model.n_labels):

@@ -36,7 +36,7 @@ def crossed_edges(field: Field) -> NDArray[np.bool_] | None:
 class Extremes(Bounds):
     def __init__(self, field: Field, crossed: NDArray[np.bool_]) -> None:
         super().__init__(field, Coupled(field.form()), field.graph(2 * field.neighbours + crossed))
-        self.cost *= 2
+        self.cost, self.monotone = 2 * field.cost, not crossed.any()
         allowed = np.isfinite(field.node_energy)
         ends = np.column_stack([allowed.argmax(axis=1), field.n_labels - 1 - allowed[:, ::-1].argmax(axis=1)])
         rows = np.broadcast_to(ends.astype(np.uint8), (field.n_nodes, 2)).reshape(1, -1, 1)

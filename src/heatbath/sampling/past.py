@@ -36,6 +36,7 @@ MOST_SWEEPS = 2**14
 class Bounds(ChainLanes):
     """A layout whose state encloses the states reached from every start."""
 
+    monotone = False
     widest: NDArray[Any]
     """One block's state that encloses everything."""
 
@@ -60,10 +61,10 @@ class Pilot:
         return self.undecided_share == 0
 
 
-def run_pilot(bounds: Bounds) -> Pilot:
+def run_pilot(bounds: Bounds, most_sweeps: int = MOST_SWEEPS) -> Pilot:
     n_nodes = bounds.field.n_nodes
     budget = max(16, PILOT_BUDGET / (n_nodes * bounds.cost))
-    limit = min(MOST_SWEEPS, max(512, _OVERRUN * budget))
+    limit = min(most_sweeps, max(512, _OVERRUN * budget))
     batch = aligned_copy(bounds.widest), start_streams(_PILOT_SEED, [0], _PILOT_EPOCH)
     scratch = bounds.new_scratch()
     left = {0: n_nodes * WIDTH}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from heatbath.arguments import require_memory, whole_number
+from heatbath.arguments import finite_number, require_memory, whole_number
 from heatbath.engine.parallel import Job, Progress, Result, resolve_workers, run_jobs
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.errors import InputError
@@ -23,6 +23,7 @@ class Request:
     seed: int
     workers: int
     progress: Progress | None
+    epsilon: float | None = None
 
     def empty_values(self, n_nodes: int) -> NDArray[np.uint8]:
         """Room for the draws. Ask for it before any long work."""
@@ -42,6 +43,7 @@ def sample(
     draws: int = 1,
     *,
     method: str = "auto",
+    epsilon: float | None = None,
     rng: Rng = None,
     workers: int | None = None,
     progress: Progress | None = None,
@@ -54,6 +56,9 @@ def sample(
         How many. A longer run begins with the draws of a shorter one.
     method
         The sampler. ``"auto"`` chooses it from the model.
+    epsilon
+        The total variation that a certified draw may be from the model, 1e-6 by default. Giving it
+        rules out diagnosed draws, which have no bound.
     rng
         A seed or NumPy generator. Without one, a seed is chosen and recorded in the result.
     workers
@@ -67,7 +72,10 @@ def sample(
         If no guarantee can be given.
     """
     n_draws = whole_number("The number of draws", draws, least=1)
-    return draw_from(model, Request(n_draws, method, resolve_seed(rng), resolve_workers(workers), progress))
+    if epsilon is not None and not 0 < finite_number("epsilon", epsilon) < 1:
+        raise InputError(f"epsilon must be between 0 and 1, not {epsilon!r}.")
+    request = Request(n_draws, method, resolve_seed(rng), resolve_workers(workers), progress, epsilon)
+    return draw_from(model, request)
 
 
 @functools.singledispatch

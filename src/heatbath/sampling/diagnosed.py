@@ -1,0 +1,161 @@
+"""Draws without a proof, from chains that were seen to agree.
+
+Chains from opposed starts are recorded at a spacing that grows until the diagnosis passes. That run
+is the pilot: it has a fixed seed and a budget counted in updates, so the verdict belongs to the model.
+The same chains then go on with the user's seed, and only those later states are returned.
+"""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from heatbath.arguments import require_memory
+from heatbath.engine.field import Field
+from heatbath.engine.lanes import WIDTH
+from heatbath.engine.layouts import Batch, ChainLanes, Layout
+from heatbath.engine.measure import Meter
+from heatbath.engine.parallel import Job, run_jobs
+from heatbath.engine.seeds import keyed_generator
+from heatbath.engine.streams import start_streams
+from heatbath.errors import SamplingError
+from heatbath.sampling.diagnosis import LEAST_ESS_SHARE, Diagnosis, Records, diagnose
+from heatbath.sampling.draws import Guarantee
+from heatbath.sampling.sample import Request
+from heatbath.sampling.starts import constant_labeling, random_labelings
+
+_PILOT_SEED = 0
+# The pilot's streams are of epoch 0, so no user's seed repeats them.
+_DRAWS_EPOCH = 1
+_N_REFERENCES = 4
+# Spacings, in sweeps: what is tried whatever the budget, and what is never passed.
+_ALWAYS_TRIED, _MOST_SPACING = 4, 2**11
+# A pass leaves a correlation of at most about a third between records, and so 0.04 between draws.
+_RECORDS_PER_DRAW = 3
+_DRAWS_OF_BURN_IN = 3
+
+
+@dataclass
+class Ensemble:
+    """Chains from opposed starts, in batches of one block."""
+
+    layout: Layout
+    batches: list[Batch]
+    sweeps: int = 0
+
+    @classmethod
+    def start(cls, layout: Layout) -> "Ensemble":
+        n_chains, field = max(8, layout.chains_per_block), layout.field
+        n_bytes = n_chains * field.n_nodes * (2 * field.n_labels + 32)
+        require_memory(n_bytes, "Diagnosing this model", advice="Use a smaller network or fewer labels.")
+        starts = opposed_starts(field, n_chains).reshape(-1, layout.chains_per_block, field.n_nodes)
+        return cls(
+            layout, [layout.start(some, _PILOT_SEED, range(at, at + 1)) for at, some in enumerate(starts)]
+        )
+
+    @property
+    def n_chains(self) -> int:
+        return len(self.batches) * self.layout.chains_per_block
+
+    def run(self, sweeps: int, workers: int) -> None:
+        run_jobs([self.visit(batch, sweeps, 1, lambda time: None) for batch in self.batches], workers)
+        self.sweeps += sweeps
+
+    def visit(self, batch: Batch, spacing: int, times: int, look: Callable[[int], float | None]) -> Job[None]:
+        """Advance a batch, and ``look`` at it after every ``spacing`` sweeps. That may report progress."""
+        n_nodes, scratch = self.layout.field.n_nodes, self.layout.new_scratch()
+        for time in range(times):
+            done = (self.sweeps + time * spacing) * n_nodes
+            yield from (0 for _ in self.layout.advance(batch, scratch, done, spacing * n_nodes))
+            yield look(time) or 0
+
+
+def opposed_starts(field: Field, n_chains: int) -> NDArray[np.uint8]:
+    """Half are constant, a quarter random, and a quarter quenched, in case order is slow to nucleate."""
+    allowed = np.isfinite(field.node_energy)
+    favoured = np.where(allowed, field.node_energy, 0).sum(axis=0).argmin()
+    labels = [favoured, *np.linspace(0, field.n_labels - 1, n_chains // 2 - 1).round()]
+    constant = [constant_labeling(allowed, int(label), field.n_nodes)[field.position] for label in labels]
+    random = random_labelings(allowed, (WIDTH, field.n_nodes), keyed_generator(_PILOT_SEED))[
+        :, field.position
+    ]
+    colder = copy.copy(field)
+    colder.beta *= 4
+    layout = ChainLanes(colder)
+    batch = layout.start(random, _PILOT_SEED, range(WIDTH, WIDTH + 1))
+    for _ in layout.advance(batch, layout.new_scratch(), 0, 32 * field.n_nodes):
+        pass
+    return np.concatenate([constant, random[: n_chains // 4], layout.unpack(batch[0])[-(n_chains // 4) :]])
+
+
+def draw_diagnosed(
+    ensemble: Ensemble, method: str, title: str, budget: float, request: Request, values: NDArray[np.uint8]
+) -> Guarantee:
+    """``budget`` is in vector operations."""
+    spacing, diagnosis = _converge(ensemble, title, budget, request.workers)
+    layout, thinning = ensemble.layout, _RECORDS_PER_DRAW * spacing
+    for number, batch in enumerate(ensemble.batches):
+        batch[1][:] = start_streams(request.seed, [number], _DRAWS_EPOCH)
+    ensemble.run(_DRAWS_OF_BURN_IN * thinning, request.workers)
+
+    def draw(first: int, batch: Batch) -> Job[None]:
+        def keep(turn: int) -> int:
+            rows = values[first + turn * ensemble.n_chains :][: layout.chains_per_block]
+            rows[:] = layout.unpack(batch[0])[: len(rows)]
+            return len(rows)
+
+        return ensemble.visit(batch, thinning, len(values[first :: ensemble.n_chains]), keep)
+
+    request.run([draw(at * layout.chains_per_block, batch) for at, batch in enumerate(ensemble.batches)])
+    statement = (
+        f"Not proved: {ensemble.n_chains} chains of {title} from opposed starts agreed "
+        f"(R-hat at most {diagnosis.rhat:.3f}), and were then drawn from every {thinning:,} sweeps."
+    )
+    details = {
+        "rhat": diagnosis.rhat,
+        "ess": diagnosis.ess,
+        "chains": ensemble.n_chains,
+        "thinning": thinning,
+    }
+    return Guarantee("diagnosed", method, statement, layout.rounding, details=details)
+
+
+def _converge(ensemble: Ensemble, title: str, budget: float, workers: int) -> tuple[int, Diagnosis]:
+    """The first spacing at which the diagnosis passes. Each earlier try is the next one's burn-in."""
+    layout = ensemble.layout
+    length = max(128, 2048 // ensemble.n_chains)
+    affordable = budget / (len(ensemble.batches) * layout.field.n_nodes * layout.cost)
+    ensemble.run(16, workers)
+    spacing = 1
+    while True:
+        diagnosis = _try_spacing(ensemble, spacing, length, workers)
+        if diagnosis.fault is None:
+            return spacing, diagnosis
+        spacing *= 2
+        spent = ensemble.sweeps + spacing * length > affordable or spacing > _MOST_SPACING or diagnosis.frozen
+        if spent and spacing > _ALWAYS_TRIED:
+            message = f"After {ensemble.sweeps:,} sweeps of {title}, {diagnosis.fault}."
+            raise SamplingError(message, diagnosis=diagnosis, sweeps=ensemble.sweeps)
+
+
+def _try_spacing(ensemble: Ensemble, spacing: int, length: int, workers: int) -> Diagnosis:
+    layout, meter = ensemble.layout, Meter(ensemble.layout)
+    states = [layout.unpack(batch[0]) for batch in ensemble.batches]
+    references = np.concatenate(states)[:: ensemble.n_chains // _N_REFERENCES]
+    records = [Records(some, layout.field.n_labels, references) for some in states]
+
+    def record(batch: Batch, into: Records, times: int) -> Job[None]:
+        return ensemble.visit(
+            batch, spacing, times, lambda _: into.add(layout.unpack(batch[0]), *meter(batch[0]))
+        )
+
+    for times in (length // 4, length - length // 4):
+        run_jobs([record(*pair, times) for pair in zip(ensemble.batches, records, strict=True)], workers)
+        ensemble.sweeps += times * spacing
+        diagnosis = diagnose(records)
+        # A quarter of the records can show that the spacing is far too short, but cannot pass it.
+        if diagnosis.fault and diagnosis.ess < 0.7 * LEAST_ESS_SHARE * diagnosis.n_records:
+            break
+    return diagnosis

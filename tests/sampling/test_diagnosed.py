@@ -1,0 +1,134 @@
+import numpy as np
+import pytest
+from checks import ALPHA, assert_law, chi_square_p
+from scipy.special import expit
+from tiny import REFERENCE, assert_follows, law, random_model, reference_model, state_numbers
+
+import heatbath as hb
+from heatbath.engine import clusters
+from heatbath.sampling import unproved
+from heatbath.sampling.diagnosis import Records, diagnose
+
+METHODS = ["swendsen-wang", "glauber", "tempering"]
+
+
+def draw(model, method, draws=20_000, **options):
+    result = hb.sample(model, draws, method=method, **{"rng": 1, "workers": 1} | options)
+    assert (result.guarantee.kind, result.guarantee.method) == ("diagnosed", method)
+    return result.values
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("name", REFERENCE)
+def test_draws_follow_the_reference_laws(name, method):
+    model = reference_model(name)
+    if method == "swendsen-wang" and model.n_labels > 2 and "potts" not in name:
+        with pytest.raises(hb.SamplingError, match="needs two labels, or a Potts model"):
+            draw(model, method)
+    else:
+        assert_follows(model, draw(model, method))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("kind", ["two", "potts"])
+@pytest.mark.parametrize("seed", range(2))
+def test_draws_follow_random_models(seed, kind, method):
+    model = random_model(seed, kind, signed=kind == "two" or method != "swendsen-wang", beta=1)
+    assert_follows(model, draw(model, method))
+
+
+def test_swendsen_wang_refuses_a_potts_model_that_repels():
+    with pytest.raises(hb.SamplingError, match="every edge attracts"):
+        draw(hb.PairwiseMRF(hb.example("path:3"), np.eye(3)), "swendsen-wang")
+
+
+def test_the_check_rejects_bonds_that_are_too_weak(monkeypatch):
+    edges = clusters._Edges
+    monkeypatch.setattr(clusters, "_Edges", lambda heads, tails, bits: edges(heads, tails, bits * 0.9))
+    model = reference_model("ising_cycle")
+    assert chi_square_p(state_numbers(model, draw(model, "swendsen-wang")), law(model)) < ALPHA
+
+
+def two_wells():
+    return hb.ising(hb.example("complete:8"), coupling=2, field=0.04)
+
+
+def test_tempering_weighs_wells_that_sweeps_cannot_leave():
+    model = two_wells()
+    with pytest.raises(hb.SamplingError, match="frozen, in different states"):
+        draw(model, "glauber")
+    assert_follows(model, draw(model, "tempering"))
+
+
+def test_the_check_rejects_swaps_that_ignore_the_energy(monkeypatch):
+    class Careless(unproved.Tempering):
+        def __init__(self, field):
+            super().__init__(field)
+            self._tables = self._tables._replace(interaction=0.0)
+
+    monkeypatch.setattr(unproved, "Tempering", Careless)
+    model = two_wells()
+    assert chi_square_p(state_numbers(model, draw(model, "tempering")), law(model)) < ALPHA
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_draws_are_close_to_independent_and_ignore_the_workers(method):
+    model = hb.ising(hb.example("torus:8x8"), coupling=0.38)
+    values = draw(model, method, 4000)
+    assert np.array_equal(draw(model, method, 45, workers=2), values[:45])
+    assert not np.array_equal(draw(model, method, 45, rng=2), values[:45])
+    lag, energy = 32 if method == "glauber" else 8, model.energy(values)
+    assert abs(np.corrcoef(energy[:-lag], energy[lag:])[0, 1]) < 0.04 + 5.3 / np.sqrt(len(energy))
+
+
+@pytest.mark.parametrize("field", [0, 0.0001])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_cold_torus_gets_both_signs_at_the_right_odds(sign, field):
+    pattern = sign ** np.indices((64, 64)).sum(axis=0).ravel()
+    draws = hb.sample(
+        hb.ising(hb.example("torus:64x64"), coupling=0.6 * sign, field=field * pattern), 1500, rng=1
+    )
+    up = expit(2 * field * 0.974 * 64**2)
+    assert_law((draws.labels[draws.values] @ pattern > 0).astype(int), [1 - up, up])
+
+
+def test_chains_that_freeze_in_one_state_fail():
+    with pytest.raises(hb.SamplingError, match="frozen, in the same state"):
+        draw(hb.ising(hb.example("cycle:20"), coupling=1, field=20), "glauber")
+
+
+def diagnosis_of(states):
+    """`states` has shape (records, chains, nodes). Energies are constant, and so can show nothing."""
+    records = Records(states[0], 2, states[0, :4])
+    for values in states[1:]:
+        records.add(
+            values,
+            np.zeros(len(values)),
+            np.column_stack([(values == label).sum(axis=1) for label in (0, 1)]),
+        )
+    return diagnose([records])
+
+
+@pytest.fixture
+def coins():
+    return np.random.default_rng(1).integers(2, size=(257, 8, 2000), dtype=np.uint8)
+
+
+def test_independent_records_pass(coins):
+    assert diagnosis_of(coins).fault is None
+
+
+def test_wells_with_equal_energy_and_counts_are_told_apart(coins):
+    wells = (np.arange(2000) + np.arange(8)[:, None]) % 2
+    states = np.where(np.random.default_rng(2).random(coins.shape) < 0.2, wells, coins).astype(np.uint8)
+    assert "overlap" in diagnosis_of(states).fault
+
+
+def test_one_stuck_node_among_thousands_is_found(coins):
+    coins[:, :, 7] = np.arange(8) % 2
+    assert "marginals of 1 of the nodes" in diagnosis_of(coins).fault
+
+
+def test_one_slow_node_among_thousands_is_found(coins):
+    coins[:, :, 7] = (np.arange(257) // 8 % 2)[:, None]
+    assert "1 of the nodes seldom changed" in diagnosis_of(coins).fault

@@ -6,7 +6,7 @@ import os
 import platform
 
 # Peers and linear algebra get one core, like us. This must come before NumPy loads.
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", RAYON_NUM_THREADS="1")
 
 # Each is a module here with a function ``run``.
 BENCHMARKS = [
@@ -14,6 +14,7 @@ BENCHMARKS = [
     "efficiency",
     "scaling",
     "exact",
+    "clusters",
     "start",
 ]
 

@@ -60,11 +60,11 @@ def test_tempering_weighs_wells_that_sweeps_cannot_leave():
     assert_follows(model, draw(model, "tempering"))
 
 
-def test_the_check_rejects_swaps_that_ignore_the_energy(monkeypatch):
+def test_the_check_rejects_swaps_that_ignore_the_field(monkeypatch):
     class Careless(unproved.Tempering):
         def __init__(self, field):
             super().__init__(field)
-            self._tables = self._tables._replace(interaction=0.0)
+            self._tables = self._tables._replace(node_energy=np.zeros(2))
 
     monkeypatch.setattr(unproved, "Tempering", Careless)
     model = two_wells()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from heatbath.errors import HeatbathError, InputError, SamplingError
 
 if TYPE_CHECKING:
+    from heatbath.clique import MultitypeERGM, VertexERGM
     from heatbath.network.examples import example
     from heatbath.network.network import Network
     from heatbath.network.reading import read_network
@@ -24,11 +25,13 @@ __all__ = [
     "Guarantee",
     "HeatbathError",
     "InputError",
+    "MultitypeERGM",
     "Network",
     "PairwiseMRF",
     "SamplingError",
     "Solution",
     "Trace",
+    "VertexERGM",
     "example",
     "ising",
     "ordinal",
@@ -43,10 +46,12 @@ _HOMES: dict[str, str] = {
     "Chains": "sampling.chains",
     "Draws": "sampling.draws",
     "Guarantee": "sampling.draws",
+    "MultitypeERGM": "clique",
     "Network": "network.network",
     "PairwiseMRF": "pairwise.model",
     "Solution": "pairwise.solution",
     "Trace": "sampling.chains",
+    "VertexERGM": "clique",
     "example": "network.examples",
     "ising": "pairwise.families",
     "ordinal": "pairwise.families",

@@ -4,15 +4,17 @@ Commands import the library when they run, so that ``--help`` loads nothing heav
 """
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, Parameter
 
 from heatbath import HeatbathError, __version__
+from heatbath.cli.clique import clique
 from heatbath.cli.sample import sample
 
-COMMANDS = [
+COMMANDS: list[Callable[..., None]] = [
     sample,
+    clique,
 ]
 
 

@@ -16,6 +16,7 @@ BENCHMARKS = [
     "exact",
     "clusters",
     "start",
+    "clique",
 ]
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -57,7 +57,7 @@ def _without_setup(run: Callable[[int], object], sweeps: int, n_nodes: int) -> T
 def openjij_quadratic(network: hb.Network, n_labels: int, beta: float) -> Timing:
     from openjij import SASampler
 
-    terms = dict.fromkeys(network.edges.tolist(), -2.0)
+    terms = dict.fromkeys(map(tuple, network.edges.tolist()), -2.0)
     terms |= {(v, v): float(degree) for v, degree in enumerate(network.degrees) if degree}
     bounds = dict.fromkeys(np.flatnonzero(network.degrees).tolist(), (0, n_labels - 1))
 

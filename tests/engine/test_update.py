@@ -9,7 +9,7 @@ import heatbath as hb
 from heatbath.engine.jit import kernel
 from heatbath.engine.lanes import WIDTH, load, store
 from heatbath.engine.layouts import ChainLanes
-from heatbath.engine.update import General, Potts, Quadratic, TwoLabels, exp2, heat_bath
+from heatbath.engine.update import Absolute, General, Potts, Quadratic, TwoLabels, exp2, heat_bath
 
 GRID = 2**23
 
@@ -69,7 +69,8 @@ def test_exp2_is_accurate_and_saturates():
 
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(
-    ("kind", "form"), [("two", TwoLabels), ("potts", Potts), ("quadratic", Quadratic), ("general", General)]
+    ("kind", "form"),
+    [("two", TwoLabels), ("potts", Potts), ("quadratic", Quadratic), ("sos", Absolute), ("general", General)],
 )
 def test_each_form_gives_the_conditional_law(kind, form, weighted):
     for seed in range(5):
@@ -94,7 +95,7 @@ def test_a_hub_in_a_near_tie_keeps_its_precision(n_labels, weighted):
     assert_within_rounding(model, values, 0)
 
 
-@pytest.mark.parametrize("power", [1, 2])
+@pytest.mark.parametrize("power", [1, 1.5, 2])
 def test_256_labels_with_many_neighbours(power):
     model = hb.ordinal(hb.example("star:601"), n_labels=256, beta=1e-3 / 20**power, power=power)
     values = np.random.default_rng(2).integers(250, 256, size=(WIDTH, 601), dtype=np.uint8)

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from heatbath.engine.gather import LOOKAHEAD, Graph
 from heatbath.engine.order import sweep_order
-from heatbath.engine.update import Form, General, Potts, Quadratic, TwoLabels
+from heatbath.engine.update import Absolute, Form, General, Potts, Quadratic, TwoLabels
 from heatbath.errors import InputError
 
 # The dtypes in which energies can be summed, their unit roundoffs, and the most rounding that each may add.
@@ -28,12 +28,15 @@ class Field:
         The original number of each node, and the reverse.
     node_energy
         Shape (nodes, labels), or (1, labels) where all nodes are alike.
+    counts_labels
+        Whether an update counts each label among the neighbours, rather than summing their labels.
     reach
         For each node, how far its neighbours can move beta times a label's energy.
     rounding
         A bound on the total variation between a computed update and the true one.
     cost
-        About how many vector operations the average update takes.
+        About how many vector operations the average update takes: ``edge_cost`` for each edge, and
+        ``label_cost`` for the rest.
     """
 
     @np.errstate(over="ignore", invalid="ignore")  # an overflow is refused with the choice of precision
@@ -67,10 +70,11 @@ class Field:
         sizes = self.sum_by_node(None if self.weights is None else np.abs(self.weights))
         self.reach = beta * np.abs(self.interaction).max() * sizes
         self.kind = _kind_of(self.interaction)
+        self.counts_labels = self.kind not in (TwoLabels, Quadratic)
         self.real, self.rounding = self._precision()
-        per_edge = self.n_labels if self.kind in (Potts, General) else 1
-        per_label = 8 + self.n_labels * (self.kind is General)
-        self.cost = per_edge * rows.nnz / self.n_nodes + per_label * self.n_labels
+        self.edge_cost = self.n_labels if self.counts_labels else 1
+        self.label_cost = self.n_labels * (8 + self.n_labels * (self.kind is General))
+        self.cost = self.edge_cost * rows.nnz / self.n_nodes + self.label_cost
 
     def sum_by_node(self, per_edge: NDArray[np.float64] | None) -> NDArray[np.float64]:
         """``None`` stands for ones."""
@@ -112,8 +116,8 @@ class Field:
         if self.kind is TwoLabels:
             bias = terms[:, 1] - terms[:, 0] + coupling * self.strengths
             return TwoLabels(self.real(2 * coupling), table(bias[:, None]))
-        if self.kind is Potts:
-            return Potts(self.real(coupling), table(terms), stride)
+        if self.kind is Potts or self.kind is Absolute:
+            return self.kind(self.real(coupling), table(terms), stride)
         if self.kind is Quadratic:
             return Quadratic(self.real(coupling), table(terms), stride, table(self.strengths[:, None]))
         return General(interaction.astype(self.real), table(terms), stride)
@@ -122,12 +126,15 @@ class Field:
         """Energies that are each within d of the truth give a law within d / 2 in total variation."""
         reach = self.reach
         products = np.minimum(self.degrees, self.n_labels) if self.kind is General else 0
+        most_additions = self.degrees * (1 + (self.kind is Quadratic)) + 2 * self.n_labels * (
+            self.kind is Absolute
+        )
         # The exponentials, their sum and the uniform are float32 in any case.
         choice = (3 * self.n_labels + 24) * 2.0**-24 + float(reach.max()) * _FORM_TOLERANCE
         for real, unit, limit in _PRECISIONS:
             # Whole numbers add exactly while they are small. Otherwise each addition can round.
             exact = self.weights is None and int(self.degrees.max()) * self.n_labels**2 * unit < 1
-            additions = 0 if exact else self.degrees * (2 if self.kind is Quadratic else 1)
+            additions = 0 if exact else most_additions
             error = float((reach * (7 + additions + products)).max()) * unit / 2
             if error <= limit:
                 return real, choice + error
@@ -141,7 +148,7 @@ def _kind_of(interaction: NDArray[np.float64]) -> type[Form]:
     if len(interaction) == 2:
         return TwoLabels
     distance = np.abs(np.subtract.outer(*2 * [np.arange(len(interaction))]))
-    for kind, pattern in ((Potts, distance > 0), (Quadratic, distance**2)):
+    for kind, pattern in ((Potts, distance > 0), (Absolute, distance), (Quadratic, distance**2)):
         if (
             np.abs(interaction - interaction[0, 1] * pattern).max()
             <= _FORM_TOLERANCE * np.abs(interaction).max()

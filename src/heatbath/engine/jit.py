@@ -70,7 +70,7 @@ class _PackageCache(FunctionCache):  # type: ignore[misc]
         self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, _source_digest())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba would first import its whole compiler, for 0.3 s. Finished numeric code needs only the runtime.
+        # Numba would first spend 0.3 s importing its compiler. Compiled code needs only the runtime.
         rtsys.initialize(context)
         with contextlib.suppress(OSError):
             return self._load_overload(signature, context)

@@ -1,7 +1,7 @@
 """Ways to hold chains in memory and advance them. A block is what one stream drives."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ from heatbath.engine.gather import Graph
 from heatbath.engine.lanes import WIDTH, aligned_copy, aligned_zeros
 from heatbath.engine.streams import start_streams
 from heatbath.engine.sweeps import sweep
-from heatbath.engine.update import General, Potts, Scratch, TwoLabels, new_scratch
+from heatbath.engine.update import Scratch, TwoLabels, new_scratch
 
 Batch: TypeAlias = tuple[NDArray[Any], ...]
 """All that changes as some blocks run, with a row per block: their states, their streams, and maybe more."""
@@ -22,7 +22,7 @@ SLICE_COST = 2**25
 _BATCH_ROWS = 2**15
 
 
-class Layout(ABC):
+class Layout:
     """
     Attributes
     ----------
@@ -72,11 +72,11 @@ class Layout(ABC):
             self._run(batch, scratch, start, length)
             yield length
 
-    @abstractmethod
-    def _run(self, batch: Batch, scratch: Scratch, done: int, count: int) -> None: ...
+    def _run(self, batch: Batch, scratch: Scratch, done: int, count: int) -> None:
+        sweep(self.rule, self.graph, scratch, batch[0], batch[1], done, count)
 
 
-class WholeSweeps(Layout):
+class WholeSweeps(Layout, ABC):
     """A sampler whose move cannot be divided. It makes one for each sweep's worth of updates."""
 
     def _run(self, batch: Batch, scratch: Scratch, done: int, count: int) -> None:
@@ -114,9 +114,6 @@ class ChainLanes(Layout):
             rows = np.unpackbits(rows.view(np.uint8), bitorder="little").reshape(*rows.shape, WIDTH)
         return rows.transpose(0, 2, 1).reshape(-1, self.field.n_nodes)
 
-    def _run(self, batch: Batch, scratch: Scratch, done: int, count: int) -> None:
-        sweep(self.rule, self.graph, scratch, batch[0], batch[1], done, count)
-
 
 class NodeLanes(Layout):
     """Sweeps of one chain to a block. The lanes are a group of WIDTH nodes from one colour class.
@@ -152,7 +149,7 @@ class NodeLanes(Layout):
     def pack(self, values: NDArray[np.uint8]) -> NDArray[Any]:
         states = super().pack(values)
         # The blank row adds nothing to a sum of labels, or matches no label in a count.
-        states[:, -1] = 255 if self.field.kind in (Potts, General) else 0
+        states[:, -1] = 255 if self.field.counts_labels else 0
         return states
 
     def _run(self, batch: Batch, scratch: Scratch, done: int, count: int) -> None:
@@ -181,11 +178,32 @@ def _groups(field: Field) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     return rows.astype(np.uint32), np.maximum.reduceat(field.degrees, np.flatnonzero(rows % WIDTH == 0))
 
 
+class OneLane(Layout):
+    """Sweeps of one chain to a block, a node at a time: for networks too dense to fill groups."""
+
+    lanes = ()
+
+    def __init__(self, field: Field) -> None:
+        super().__init__(field, field.form(), field.graph(), field.position, field.n_nodes)
+
+    def start(self, values: NDArray[np.uint8], seed: int, blocks: range) -> Batch:
+        states, streams = super().start(values, seed, blocks)
+        return states, aligned_copy(streams[..., 0])
+
+
 def sweep_layout(field: Field, n_chains: int) -> Layout:
-    """Whichever use of the lanes should be faster for this many chains."""
-    if n_chains >= WIDTH or field.n_labels > 255:  # the blank row needs a label to spare
+    """Whichever use of the lanes should be fastest for this many chains."""
+    if n_chains >= WIDTH:
         return ChainLanes(field)
     _, n_slots = _groups(field)
-    # A slot's labels are fetched one by one, at about half an operation each.
-    by_nodes = n_chains * (len(n_slots) * field.cost + int(n_slots.sum()) * WIDTH / 2)
-    return NodeLanes(field) if by_nodes < field.n_nodes * field.cost else ChainLanes(field)
+    edges, slots = len(field.neighbours), int(n_slots.sum())
+    costs: dict[Callable[[Field], Layout], float] = {
+        ChainLanes: field.n_nodes * field.cost,
+        OneLane: n_chains * (field.n_nodes * field.label_cost / 2 + edges),
+    }
+    if field.n_labels <= 255:  # the blank row needs a label to spare
+        # A slot's labels are fetched one by one, at about half an operation each.
+        costs[NodeLanes] = n_chains * (
+            len(n_slots) * field.label_cost + slots * (field.edge_cost + WIDTH / 2)
+        )
+    return min(costs, key=costs.__getitem__)(field)

@@ -41,13 +41,21 @@ class Quadratic(NamedTuple):
     strengths: Table
 
 
+class Absolute(NamedTuple):
+    """V(i, j) = coupling * |i - j|."""
+
+    coupling: np.floating
+    terms: Table
+    stride: int
+
+
 class General(NamedTuple):
     interaction: Table
     terms: Table
     stride: int
 
 
-Form: TypeAlias = TwoLabels | Potts | Quadratic | General
+Form: TypeAlias = TwoLabels | Potts | Quadratic | Absolute | General
 
 
 class Scratch(NamedTuple):
@@ -132,7 +140,7 @@ def choose(energies: Table, uniform: Lanes, cumulative: NDArray[np.float32], col
 @by_type
 def _fill_energies(form: Any, graph: Any, state: Any, node: Any, scratch: Any) -> Any:
     """Each label's local energy, up to a constant that all labels share."""
-    return {Potts: _potts, Quadratic: _quadratic, General: _general}[form.instance_class]
+    return {Potts: _potts, Quadratic: _quadratic, Absolute: _absolute, General: _general}[form.instance_class]
 
 
 def _potts(form: Potts, graph: Graph, state: Any, node: int, scratch: Scratch) -> None:
@@ -150,6 +158,22 @@ def _quadratic(form: Quadratic, graph: Graph, state: Any, node: int, scratch: Sc
         store(
             scratch.energies, label, load(form.terms, node * form.stride + label) + form.coupling * distance
         )
+
+
+def _absolute(form: Absolute, graph: Graph, state: Any, node: int, scratch: Scratch) -> None:
+    """One pass sums the distances to the neighbours above each label, and another to those below."""
+    count_labels(graph, state, node, scratch.counts, scratch.rows)
+    passed = distance = zero = load(scratch.counts, 0) * 0
+    for label in range(len(scratch.energies) - 1, -1, -1):
+        store(scratch.energies, label, distance)
+        passed += load(scratch.counts, label)
+        distance += passed
+    passed = distance = zero
+    for label in range(len(scratch.energies)):
+        energy = form.coupling * (load(scratch.energies, label) + distance)
+        store(scratch.energies, label, load(form.terms, node * form.stride + label) + energy)
+        passed += load(scratch.counts, label)
+        distance += passed
 
 
 def _general(form: General, graph: Graph, state: Any, node: int, scratch: Scratch) -> None:

@@ -11,7 +11,7 @@ and after that no draw is ever abandoned.
 
 import itertools
 import math
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,7 +33,7 @@ _OVERRUN = 16
 MOST_SWEEPS = 2**14
 
 
-class Bounds(ChainLanes):
+class Bounds(ChainLanes, ABC):
     """A layout whose state encloses the states reached from every start."""
 
     monotone = False

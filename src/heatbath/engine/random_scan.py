@@ -1,78 +1,193 @@
 """Glauber dynamics as the papers define it: each step updates a node chosen at random."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import types
 from numpy.typing import NDArray
 
 from heatbath.engine.field import Field
 from heatbath.engine.gather import Graph, write
-from heatbath.engine.jit import inline, kernel
-from heatbath.engine.lanes import WIDTH, aligned_zeros, cast, load, prefetch, store
-from heatbath.engine.layouts import Batch, Layout
-from heatbath.engine.streams import Stream, random_bits, uniform
+from heatbath.engine.jit import by_type, inline, kernel
+from heatbath.engine.lanes import WIDTH, aligned_copy, aligned_zeros, first, load, prefetch, store
+from heatbath.engine.layouts import SLICE_COST, Batch, Layout
+from heatbath.engine.schedule import Schedule, new_schedule, next_nodes, renew_times
+from heatbath.engine.streams import Stream, uniform
+from heatbath.engine.sweeps import visit
 from heatbath.engine.update import Form, Scratch, heat_bath
 
-
-class RandomScan(Layout):
-    """One chain to a block, one node at a time: chains that choose their own nodes cannot share loads."""
-
-    lanes = ()
-
-    def __init__(self, field: Field) -> None:
-        super().__init__(field, field.form(), field.graph(), field.position, field.n_nodes)
-
-    def start(self, values: NDArray[np.uint8], seed: int, blocks: range) -> Batch:
-        ahead = (aligned_zeros((len(blocks), WIDTH), dtype) for dtype in (np.uint32, np.float32))
-        return *super().start(values, seed, blocks), *ahead
-
-    def _run(self, batch: Batch, scratch: Scratch, done: int, count: int) -> None:
-        _random_scan(self.rule, self.graph, scratch, batch[0], batch[1], Ahead(*batch[2:]), done, count)
+# Wanted labels that no update meets, and that every update meets.
+NO_LABEL, ANY_LABEL = -1, -2
 
 
 class Ahead(NamedTuple):
-    """A chain's next WIDTH nodes and uniforms, which are drawn in lanes and used one at a time."""
+    """Each chain's next WIDTH steps, which are drawn in lanes and made one at a time.
+
+    ``turns`` counts those already made. ``spare`` is a stream of one lane, for rules that need more
+    noise than one uniform.
+    """
 
     nodes: NDArray[np.uint32]
     uniforms: NDArray[np.float32]
+    times: NDArray[np.float64]
+    turns: NDArray[np.int64]
+    spare: Stream
+
+
+class Watch(NamedTuple):
+    """A chain stops, and its time is noted, once ``missing`` more nodes have met their ``wanted`` label."""
+
+    wanted: NDArray[np.int16]
+    met: NDArray[np.bool_]
+    missing: NDArray[np.int64]
+    times: NDArray[np.float64]
+
+
+class RandomScan(Layout):
+    """One chain to a block, one node at a time: chains that choose their own nodes cannot share loads.
+
+    ``chances`` has each original node's probability of being chosen. Time is counted in expected steps.
+    """
+
+    lanes = ()
+
+    def __init__(
+        self,
+        field: Field,
+        chances: NDArray[np.float64] | None = None,
+        *,
+        continuous: bool = False,
+        rule: Any = None,
+        graph: Graph | None = None,
+    ) -> None:
+        super().__init__(field, rule or field.form(), graph or field.graph(), field.position, field.n_nodes)
+        in_order = None if chances is None else chances[field.order]
+        self.schedule = new_schedule(field.n_nodes, in_order, continuous)
+        if in_order is not None:  # a step that favours hubs reads more neighbours
+            self.cost *= float((in_order * (field.degrees + 1)).sum() / (field.degrees.mean() + 1))
+
+    def start(self, values: NDArray[np.uint8], seed: int, blocks: range) -> Batch:
+        return *super().start(values, seed, blocks), *nothing_ahead(len(blocks))
+
+    def advance(
+        self, batch: Batch, scratch: Scratch, done: float, count: float, watch: Watch | None = None
+    ) -> Iterator[int]:
+        longest, end = max(WIDTH, int(SLICE_COST / (self.cost * len(batch[0])))), done + count
+        while done < end and (watch is None or (watch.missing > 0).any()):
+            self._run(batch, scratch, done, length := min(longest, end - done), watch)
+            done += longest
+            yield int(length)
+
+    def _run(
+        self, batch: Batch, scratch: Scratch, done: float, count: float, watch: Watch | None = None
+    ) -> None:
+        chains = batch[0], batch[1], Ahead(*batch[2:])
+        _random_scan(self.rule, self.graph, self.schedule, scratch, *chains, watch, float(done + count))
+
+
+def nothing_ahead(n_chains: int) -> Ahead:
+    return Ahead(
+        aligned_zeros((n_chains, WIDTH), np.uint32),
+        aligned_zeros((n_chains, WIDTH), np.float32),
+        aligned_copy(np.broadcast_to(np.arange(1.0 - WIDTH, 1), (n_chains, 1, WIDTH))),
+        np.full((n_chains, 1), WIDTH),
+        aligned_zeros((n_chains, 4), np.uint32),
+    )
 
 
 @kernel
 def _random_scan(
-    form: Form, graph: Graph, scratch: Scratch, states: Any, streams: Any, ahead: Ahead, done: int, count: int
+    rule: Any,
+    graph: Graph,
+    schedule: Schedule,
+    scratch: Scratch,
+    states: Any,
+    streams: Any,
+    ahead: Ahead,
+    watch: Watch | None,
+    until: float,
 ) -> None:
-    """Make the ``count`` steps that follow the first ``done``, each at a uniformly chosen node."""
+    """Make the steps that are due up to the time ``until``."""
     for chain in range(len(states)):
-        own = Ahead(ahead.nodes[chain], ahead.uniforms[chain])
-        _scan_chain(form, graph, scratch, states[chain], streams[chain], own, done, count)
+        own = Ahead(
+            ahead.nodes[chain],
+            ahead.uniforms[chain],
+            ahead.times[chain],
+            ahead.turns[chain],
+            ahead.spare[chain],
+        )
+        _scan_chain(rule, graph, schedule, scratch, states[chain], streams[chain], own, watch, chain, until)
 
 
 @inline
 def _scan_chain(
-    form: Form,
+    rule: Any,
     graph: Graph,
+    schedule: Schedule,
     scratch: Scratch,
     state: Any,
     stream: Stream,
     ahead: Ahead,
-    done: int,
-    count: int,
+    watch: Watch | None,
+    chain: int,
+    until: float,
 ) -> None:
-    for step in range(done, done + count):
-        turn = step & (WIDTH - 1)
-        if turn == 0:
-            _draw_ahead(graph, stream, ahead)
-        node = np.intp(ahead.nodes[turn])
-        write(state, node, heat_bath(form, graph, state, node, load(ahead.uniforms, turn), scratch))
+    turn = ahead.turns[0]
+    while True:
+        due = WIDTH
+        while due > turn and ahead.times[0, np.uintp(due - 1)] > until:
+            due -= 1
+        while turn < due and _waiting(watch, chain):
+            node = np.intp(first(load(ahead.nodes, turn)))
+            _update(rule, graph, state, node, ahead, turn, scratch)
+            _notice(watch, chain, state, node, ahead.times[0, turn])
+            turn += 1
+        if turn < WIDTH:
+            break
+        _draw_ahead(graph, schedule, stream, ahead)
+        turn = 0
+    ahead.turns[0] = turn
 
 
 @inline
-def _draw_ahead(graph: Graph, stream: Stream, ahead: Ahead) -> None:
-    # A fraction of 64 bits, since 32 would favour some nodes of a large network.
-    n_nodes = len(graph.starts) - 1
-    high, low = cast(random_bits(stream), np.uint64) * n_nodes, cast(random_bits(stream), np.uint64) * n_nodes
-    store(ahead.nodes, 0, (high + (low >> 32)) >> 32)
+def _draw_ahead(graph: Graph, schedule: Schedule, stream: Stream, ahead: Ahead) -> None:
+    store(ahead.nodes, 0, next_nodes(schedule, stream))
     store(ahead.uniforms, 0, uniform(stream))
-    for node in ahead.nodes:
-        prefetch(graph.neighbours, graph.starts[node])
-        prefetch(graph.neighbours, graph.starts[node + 1])
+    renew_times(schedule, stream, ahead.times)
+    for turn in range(WIDTH):
+        node = load(ahead.nodes, turn)
+        prefetch(graph.neighbours, load(graph.starts, node))
+        prefetch(graph.neighbours, load(graph.starts, node + 1))
+
+
+@by_type
+def _update(rule: Any, graph: Any, state: Any, node: Any, ahead: Any, turn: Any, scratch: Any) -> Any:
+    def plain(
+        rule: Form, graph: Graph, state: Any, node: int, ahead: Ahead, turn: int, scratch: Scratch
+    ) -> None:
+        write(state, node, heat_bath(rule, graph, state, node, load(ahead.uniforms, turn), scratch))
+
+    def other(
+        rule: Any, graph: Graph, state: Any, node: int, ahead: Ahead, turn: int, scratch: Scratch
+    ) -> None:
+        visit(rule, graph, state, node, ahead.spare, scratch)
+
+    return plain if issubclass(rule.instance_class, Form) else other
+
+
+@by_type
+def _waiting(watch: Any, chain: Any) -> Any:
+    return (
+        (lambda watch, chain: True) if watch == types.none else lambda watch, chain: watch.missing[chain] > 0
+    )
+
+
+@by_type
+def _notice(watch: Any, chain: Any, state: Any, node: Any, time: Any) -> Any:
+    def notice(watch: Watch, chain: int, state: Any, node: int, time: float) -> None:
+        met = (watch.wanted[node] == state[node]) | (watch.wanted[node] == ANY_LABEL)
+        watch.missing[chain] += int(watch.met[chain, node]) - int(met)
+        watch.met[chain, node], watch.times[chain] = met, time
+
+    return (lambda watch, chain, state, node, time: None) if watch == types.none else notice

@@ -45,7 +45,8 @@ class Chains(ABC):
         How many.
     scan
         ``"sweep"`` updates every node in a fixed order. ``"random"`` updates a uniformly chosen node
-        at each step, and each chain chooses its own.
+        at each step, and each chain chooses its own. A pairwise field also takes ``"continuous"``,
+        and ``node_weights`` for a choice that is not uniform.
     start
         ``"random"``, or indices into the labels: one for all nodes, one per node, or as in ``values``.
     rng

@@ -17,6 +17,7 @@ BENCHMARKS = [
     "clusters",
     "start",
     "clique",
+    "hubs",
 ]
 
 parser = argparse.ArgumentParser(description=__doc__)

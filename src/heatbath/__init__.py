@@ -7,6 +7,8 @@ from heatbath.errors import HeatbathError, InputError, SamplingError
 
 if TYPE_CHECKING:
     from heatbath.clique import MultitypeERGM, VertexERGM
+    from heatbath.convergence.mixing import mixing
+    from heatbath.convergence.result import Mixing
     from heatbath.network.examples import example
     from heatbath.network.network import Network
     from heatbath.network.reading import read_network
@@ -25,6 +27,7 @@ __all__ = [
     "Guarantee",
     "HeatbathError",
     "InputError",
+    "Mixing",
     "MultitypeERGM",
     "Network",
     "PairwiseMRF",
@@ -34,6 +37,7 @@ __all__ = [
     "VertexERGM",
     "example",
     "ising",
+    "mixing",
     "ordinal",
     "potts",
     "read_network",
@@ -47,6 +51,7 @@ _HOMES: dict[str, str] = {
     "Draws": "sampling.draws",
     "Guarantee": "sampling.draws",
     "MultitypeERGM": "clique",
+    "Mixing": "convergence.result",
     "Network": "network.network",
     "PairwiseMRF": "pairwise.model",
     "Solution": "pairwise.solution",
@@ -54,6 +59,7 @@ _HOMES: dict[str, str] = {
     "VertexERGM": "clique",
     "example": "network.examples",
     "ising": "pairwise.families",
+    "mixing": "convergence.mixing",
     "ordinal": "pairwise.families",
     "potts": "pairwise.families",
     "sample": "sampling.sample",

@@ -3,7 +3,6 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
 from scipy.sparse.linalg import eigsh
 from tiny import REFERENCE, all_states, law, node_kernels, random_model, reference_model
 
@@ -16,11 +15,8 @@ KINDS = ["two", "potts", "quadratic", "general"]
 
 def dense_influence(model):
     part = free_part(model)
-    starts, neighbours, amounts = influence(part, model.interaction, model.beta)
     matrix = np.zeros((model.n_nodes, model.n_nodes))
-    matrix[np.ix_(part.nodes, part.nodes)] = csr_array(
-        (amounts, neighbours, starts), part.adjacency.shape
-    ).toarray()
+    matrix[np.ix_(part.nodes, part.nodes)] = influence(part, model.interaction, model.beta).toarray()
     return matrix
 
 

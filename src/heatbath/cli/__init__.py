@@ -10,11 +10,13 @@ from cyclopts import App, Parameter
 
 from heatbath import HeatbathError, __version__
 from heatbath.cli.clique import clique
+from heatbath.cli.mixing import mixing
 from heatbath.cli.sample import sample
 
 COMMANDS: list[Callable[..., None]] = [
     sample,
     clique,
+    mixing,
 ]
 
 

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from heatbath.engine.jit import inline, kernel
 from heatbath.engine.portable import exp, log
@@ -30,20 +31,21 @@ _SETTLING_SWEEPS = 4
 
 
 class Influence(NamedTuple):
-    """The matrix C over the free nodes, in compressed rows."""
+    """Compressed rows of C."""
 
     starts: NDArray[np.integer]
     neighbours: NDArray[np.integer]
     amounts: NDArray[np.float64]
 
 
-def influence(part: FreePart, interaction: NDArray[np.float64], beta: float) -> Influence:
+def influence(part: FreePart, interaction: NDArray[np.float64], beta: float) -> "csr_array[Any]":
+    """The matrix C over the free nodes."""
     # least[i, j] is the least that label j can cost more than label i, on an edge of weight 1.
     least = np.array([(interaction - row).min(axis=1) for row in interaction])
-    matrix = Influence(part.adjacency.indptr, part.adjacency.indices, np.empty(part.adjacency.nnz))
-    spread = -(least + least.T).min()
-    _fill_influence(matrix, part.adjacency.data, part.node_energy, least, spread, beta)
-    return matrix
+    links = part.adjacency
+    rows = Influence(links.indptr, links.indices, np.empty(links.nnz))
+    _fill_influence(rows, links.data, part.node_energy, least, -(least + least.T).min(), beta)
+    return csr_array(rows[::-1], shape=links.shape)
 
 
 @kernel
@@ -83,33 +85,27 @@ def _lead(energy: Any, least: Any, positive: float, negative: float, beta: float
     return -log(against) if against >= 1 else log(1 / max(against, _SLACK))
 
 
-@inline
-def received(matrix: Influence, chances: Any, node: int) -> float:
-    """(C z)[node]."""
-    total = 0.0
-    for edge in range(np.uintp(matrix.starts[node]), np.uintp(matrix.starts[node + 1])):
-        total += matrix.amounts[edge] * chances[np.uintp(matrix.neighbours[edge])]
-    return total
-
-
 def sweep_bounds(model: PairwiseMRF) -> Iterator[float]:
     """Bounds on the distance to equilibrium after 0, 1, 2, ... sweeps in the engine's order."""
     part = free_part(model)
-    matrix, chances = influence(part, model.interaction, model.beta), np.ones(len(part.nodes))
     number = np.full(model.n_nodes, -1)
     number[part.nodes] = np.arange(len(part.nodes))
     order = number[model.field.order]
-    order = order[order >= 0]
+    order, chances = order[order >= 0], np.ones(len(part.nodes))
+    matrix = influence(part, model.interaction, model.beta)[order]
     yield float(len(order))
     while True:
-        yield _sweep(matrix, order, chances)
+        yield _sweep(Influence(matrix.indptr, matrix.indices, matrix.data), order, chances)
 
 
 @kernel
 def _sweep(matrix: Influence, order: Any, chances: Any) -> float:
     total = 0.0
-    for node in order:
-        chances[node] = chance = received(matrix, chances, node)
+    for turn in range(len(order)):
+        chance = 0.0
+        for edge in range(np.uintp(matrix.starts[turn]), np.uintp(matrix.starts[turn + 1])):
+            chance += matrix.amounts[edge] * chances[np.uintp(matrix.neighbours[edge])]
+        chances[order[turn]] = chance
         total += chance
     return total
 

@@ -1,0 +1,1 @@
+"""How long the Glauber dynamics of a pairwise field take to mix."""

@@ -10,11 +10,16 @@ if TYPE_CHECKING:
     from heatbath.convergence.mixing import mixing
     from heatbath.convergence.result import Mixing
     from heatbath.network.examples import example
+    from heatbath.network.homophily import homophily
     from heatbath.network.network import Network
     from heatbath.network.reading import read_network
     from heatbath.pairwise.families import ising, ordinal, potts
     from heatbath.pairwise.model import PairwiseMRF
     from heatbath.pairwise.solution import Solution, solve
+    from heatbath.populations.estimation import referral_estimate
+    from heatbath.populations.generation import generate
+    from heatbath.populations.referral import referral_sample
+    from heatbath.populations.study import referral_study
     from heatbath.sampling.chains import Chains, Trace
     from heatbath.sampling.draws import Draws, Guarantee
     from heatbath.sampling.sample import sample
@@ -36,11 +41,16 @@ __all__ = [
     "Trace",
     "VertexERGM",
     "example",
+    "generate",
+    "homophily",
     "ising",
     "mixing",
     "ordinal",
     "potts",
     "read_network",
+    "referral_estimate",
+    "referral_sample",
+    "referral_study",
     "sample",
     "solve",
 ]
@@ -65,6 +75,11 @@ _HOMES: dict[str, str] = {
     "sample": "sampling.sample",
     "read_network": "network.reading",
     "solve": "pairwise.solution",
+    "homophily": "network.homophily",
+    "generate": "populations.generation",
+    "referral_sample": "populations.referral",
+    "referral_estimate": "populations.estimation",
+    "referral_study": "populations.study",
 }
 
 

@@ -166,6 +166,20 @@ class Network:
         coordinates = np.concatenate([high, low]), np.concatenate([low, high])
         return sparse.coo_array((values, coordinates), shape=(self.n_nodes, self.n_nodes)).tocsr()
 
+    @cached_property
+    def components(self) -> NDArray[np.int32]:
+        """The number of each node's connected component."""
+        from scipy.sparse.csgraph import connected_components
+
+        # In a symmetric matrix the strong components are the components, and need no transpose.
+        numbers: NDArray[np.int32] = connected_components(self.adjacency, connection="strong")[1]
+        _freeze(numbers)
+        return numbers
+
+    @property
+    def component_sizes(self) -> NDArray[np.intp]:
+        return np.bincount(self.components)
+
     def index_of(self, ids: Iterable[Hashable]) -> NDArray[np.intp]:
         """The position of each of ``ids``. The text "7" finds the node 7, and the reverse."""
         wanted = [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else list(ids)

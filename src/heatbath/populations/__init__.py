@@ -1,0 +1,1 @@
+"""Populations to order, and chain-referral surveys of them."""

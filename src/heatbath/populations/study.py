@@ -1,0 +1,346 @@
+"""``referral_study``: how well each estimator does, over populations and repeated surveys."""
+
+import warnings
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from heatbath.arguments import require_memory, whole_number
+from heatbath.engine.jit import kernel
+from heatbath.engine.parallel import Job, Progress, resolve_workers, run_jobs
+from heatbath.engine.seeds import Rng, resolve_seed
+from heatbath.errors import InputError
+from heatbath.network.homophily import MISSING, Attribute, Homophily, as_network, read_attribute
+from heatbath.network.network import Network
+from heatbath.populations.estimation import check_analysis, empty_replicates, intervals, refuse_tree
+from heatbath.populations.estimators import ESTIMATORS, Analysis, Tally, empty_tally, estimate
+from heatbath.populations.recruitment import NOBODY, UNKNOWN, Field, Respondents, Rules, Workspace, survey
+from heatbath.populations.referral import Design, DesignOptions, empty_respondents, survey_streams
+from heatbath.populations.traits import trait_of_labels
+from heatbath.sampling.draws import Draws
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MEASURES = ("bias", "rmse", "design_effect", "coverage")
+_RESPONSES_IN_JOB = 10**6
+_POPULATIONS_MEASURED = 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """The errors of each estimator.
+
+    Attributes
+    ----------
+    table
+        A row per ``scenario``, ``size`` and ``estimator``. Each of ``bias``, ``rmse``, ``design_effect`` and
+        ``coverage`` has its Monte Carlo standard error in a column ending in ``_se``. ``truth`` and
+        ``assortativity`` are the trait's mean share and homophily. ``respondents`` is the mean size reached,
+        and ``reseeded``, ``stopped_short`` and ``undefined`` are shares of the surveys.
+    estimates
+        For each (scenario, size), an array of shape (populations, surveys, estimators).
+    population
+        The nodes whose share is the truth, in words.
+    """
+
+    table: pd.DataFrame
+    estimates: dict[tuple[Hashable, int], NDArray[np.float64]]
+    label: Hashable
+    population: str
+    level: float
+    seed: int
+    notes: tuple[str, ...]
+
+    def plot(self, measure: str = "design_effect") -> "Figure":
+        """One measure against the scenarios' homophily or, for a single scenario, against the size."""
+        from heatbath.output.referral_plots import plot_study
+
+        return plot_study(self, measure)
+
+    def summary(self) -> pd.DataFrame:
+        """The measures as text, each with its Monte Carlo error."""
+        shown = self.table.set_index(["scenario", "size", "estimator"])
+        cells = {
+            name: [
+                f"{value:.{digits}f} ± {se:.{digits}f}"
+                for value, se in shown[[name, f"{name}_se"]].to_numpy()
+            ]
+            for name, digits in zip(MEASURES, (4, 4, 2, 3), strict=True)
+            if name in shown
+        }
+        return pd.DataFrame(cells, index=shown.index)
+
+    def __repr__(self) -> str:
+        heading = f"Estimates of the share of {self.label!r} among {self.population}; seed {self.seed}"
+        return "\n".join([heading, self.summary().to_string(), *self.notes])
+
+
+class _Scenario(NamedTuple):
+    """``trait_of[values]`` is the trait of each node in each population."""
+
+    values: NDArray[np.uint8]
+    trait_of: NDArray[np.uint8]
+    label: Hashable
+
+
+class _Results(NamedTuple):
+    """A row per survey. ``counts`` holds its respondents, those whose trait is known, and its seeds."""
+
+    estimates: NDArray[np.float64]
+    intervals: NDArray[np.float64]
+    counts: NDArray[np.int64]
+
+
+def referral_study(
+    network: object,
+    populations: object,
+    *,
+    size: int | Sequence[int] = 500,
+    surveys: int = 100,
+    label: Hashable = None,
+    estimators: Sequence[str] | None = None,
+    include_seeds: bool = True,
+    bootstrap: str = "auto",
+    replicates: int = 200,
+    level: float = 0.95,
+    rng: Rng = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[DesignOptions],
+) -> Study:
+    """Survey each population many times, and compare the estimates with its true share.
+
+    Parameters
+    ----------
+    populations
+        Draws from `generate` or `sample`, a DataFrame with a row per node and a column per draw, an observed
+        attribute, or a mapping from the names of scenarios to any of these.
+    size, surveys
+        The size of a sample, or a list of sizes, and the number of surveys of each population.
+    estimators
+        Those to report; by default, all that suit the design.
+    label, include_seeds, bootstrap, replicates, level
+        As for `referral_estimate`. The bootstrap takes nearly all the time: 0 replicates skips the coverage.
+    rng, workers, progress
+        As for `sample`, with progress counted in surveys.
+    options
+        The survey's design, as for `referral_sample`.
+    """
+    design, seed, workers = Design(as_network(network), options), resolve_seed(rng), resolve_workers(workers)
+    sizes = list(
+        dict.fromkeys(map(design.check_size, [size] if isinstance(size, Integral) else np.ravel(size)))
+    )
+    given = populations if isinstance(populations, Mapping) else {_default_name(populations): populations}
+    scenarios = {name: _scenario(design.network, source, label) for name, source in given.items()}
+    if not scenarios or not sizes:
+        raise InputError("A study needs at least one scenario and one size.")
+    names, surveys = _estimators(estimators, design, include_seeds), whole_number("surveys", surveys, least=2)
+    analysis = check_analysis(include_seeds, design.n_reachable * ("successive" in names), bootstrap)
+    if design.rules.n_seeds == design.rules.coupons == 1:
+        refuse_tree(bootstrap)
+    n_surveys = surveys * len(sizes) * sum(len(scenario.values) for scenario in scenarios.values())
+    require_memory(400 * n_surveys, f"{n_surveys:,} surveys", advice="Ask for fewer surveys.")
+    plan = _Plan(design, analysis, surveys, len(empty_replicates(replicates, level)), level, seed)
+
+    rows, estimates = [], {}
+    for name, scenario in scenarios.items():
+        truths = _truths(scenario, design.members, name)
+        about = {"truth": truths.mean(), "assortativity": _assortativity(design.network, scenario)}
+        for one_size in sizes:
+            results = plan.run(scenario, one_size, workers, progress)
+            estimates[name, one_size] = results.estimates[..., [ESTIMATORS.index(each) for each in names]]
+            fieldwork = _fieldwork(results, one_size, design.rules.n_seeds)
+            for estimator in names:
+                errors = _errors(results, ESTIMATORS.index(estimator), truths, replicates > 0)
+                rows.append(
+                    {"scenario": name, "size": one_size, "estimator": estimator} | errors | about | fieldwork
+                )
+    table = pd.DataFrame(rows)
+    label = next(iter(scenarios.values())).label
+    return Study(
+        table, estimates, label, design.population, level, seed, (*design.notes, *_notes(table, scenarios))
+    )
+
+
+def _default_name(source: object) -> str:
+    return (
+        "draws"
+        if isinstance(source, Draws | pd.DataFrame)
+        else source
+        if isinstance(source, str)
+        else "observed"
+    )
+
+
+def _scenario(network: Network, source: object, label: Hashable) -> _Scenario:
+    if isinstance(source, Draws):
+        label, trait_of = trait_of_labels(pd.Index(source.labels, tupleize_cols=False), label)
+        return _Scenario(source.values[:, _columns_of(network, source.ids)], trait_of, label)
+    if isinstance(source, pd.DataFrame):
+        codes, labels = pd.factorize(pd.Index(source.to_numpy(dtype=object).T.ravel()))
+        codes = codes.reshape(source.shape[::-1])[:, _columns_of(network, source.index)]
+    else:
+        _, codes, labels = read_attribute(network, source)
+    label, trait_of = trait_of_labels(pd.Index(labels.tolist(), tupleize_cols=False), label)
+    return _Scenario(np.atleast_2d(trait_of[codes]), np.arange(3, dtype=np.uint8), label)
+
+
+def _columns_of(network: Network, ids: "pd.Index[Any]") -> NDArray[np.intp] | slice:
+    """Where each of the network's nodes is among the ids of some draws."""
+    if ids.equals(network.ids):
+        return slice(None)
+    if len(ids) != network.n_nodes or ids.has_duplicates:
+        raise InputError(f"The draws have {ids.nunique():,} nodes, but the network has {network.n_nodes:,}.")
+    return np.argsort(network.index_of(ids))
+
+
+def _estimators(wanted: Sequence[str] | None, design: Design, include_seeds: bool) -> list[str]:
+    """Without referral only the mean makes sense, and successive sampling assumes no replacement."""
+    if design.method == "uniform" and not include_seeds:
+        raise InputError("In a uniform sample everyone is a seed, so the seeds cannot be left out.")
+    suitable = ESTIMATORS[: 1 if design.method == "uniform" else 3 if design.rules.replace else 4]
+    names = list(
+        suitable if wanted is None else [wanted] if isinstance(wanted, str) else dict.fromkeys(wanted)
+    )
+    if not names or not set(names) <= set(suitable):
+        raise InputError(f"The estimators for this design are {', '.join(suitable)}, not {wanted!r}.")
+    return names
+
+
+def _truths(scenario: _Scenario, members: NDArray[np.bool_], name: Hashable) -> NDArray[np.float64]:
+    traits = (scenario.trait_of.take(values)[members] for values in scenario.values)
+    counts = np.array([(np.count_nonzero(each == 1), np.count_nonzero(each != UNKNOWN)) for each in traits])
+    if not counts[:, 1].all():
+        raise InputError(f"In the scenario {name!r}, nobody in the population has a known trait.")
+    return np.asarray(counts[:, 0] / counts[:, 1])
+
+
+def _assortativity(network: Network, scenario: _Scenario) -> float:
+    traits = scenario.trait_of[scenario.values[:_POPULATIONS_MEASURED]].astype(np.intp)
+    attributes = (
+        Attribute(None, codes, pd.RangeIndex(2)) for codes in np.where(traits == UNKNOWN, MISSING, traits)
+    )
+    return float(pd.Series([Homophily(network, attribute).assortativity for attribute in attributes]).mean())
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """Survey j of population i has stream i * surveys + j in every scenario, which sharpens comparisons."""
+
+    design: Design
+    analysis: Analysis
+    surveys: int
+    n_rows: int
+    level: float
+    seed: int
+
+    def run(self, scenario: _Scenario, size: int, workers: int, progress: Progress | None) -> _Results:
+        """The results, with an axis for the populations and one for their surveys."""
+        shape = len(scenario.values), self.surveys
+        total, n_estimators = shape[0] * shape[1], len(ESTIMATORS)
+        results = _Results(
+            np.empty((total, n_estimators)),
+            np.empty((total, n_estimators, 2)),
+            np.empty((total, 3), np.int64),
+        )
+        step = max(1, min(_RESPONSES_IN_JOB * 4 // (size * (self.n_rows + 3)), -(-total // workers)))
+        jobs = [self._job(scenario, size, at, min(at + step, total), results) for at in range(0, total, step)]
+        run_jobs(jobs, workers, progress)
+        return _Results._make(array.reshape(*shape, *array.shape[1:]) for array in results)
+
+    def _job(self, scenario: _Scenario, size: int, start: int, stop: int, results: _Results) -> Job[None]:
+        design, streams = self.design, survey_streams(self.seed, start, stop)
+        room = design.workspace(), empty_respondents(size), empty_tally(size)
+        out, counts = np.empty((stop - start, self.n_rows, len(ESTIMATORS))), results.counts[start:stop]
+        for population in range(start // self.surveys, -(-stop // self.surveys)):
+            some = slice(max(0, population * self.surveys - start), (population + 1) * self.surveys - start)
+            traits = scenario.trait_of.take(scenario.values[population])
+            _run_surveys(
+                design.field,
+                design.rules,
+                self.analysis,
+                traits,
+                streams[some],
+                *room,
+                out[some],
+                counts[some],
+            )
+        results.estimates[start:stop] = out[:, 0]
+        if self.n_rows > 1:
+            results.intervals[start:stop] = intervals(out[:, 1:].transpose(0, 2, 1), self.level)
+        yield stop - start
+
+
+@kernel
+def _run_surveys(
+    field: Field,
+    rules: Rules,
+    analysis: Analysis,
+    traits: NDArray[np.uint8],
+    streams: NDArray[np.uint32],
+    work: Workspace,
+    people: Respondents,
+    tally: Tally,
+    out: NDArray[np.float64],
+    counts: NDArray[np.int64],
+) -> None:
+    for number in range(len(streams)):
+        count = survey(field, rules, traits, streams[number], work, people)
+        estimate(people, count, analysis, streams[number], tally, out[number])
+        n_used = n_seeds = 0
+        for row in range(np.uintp(count)):
+            n_seeds += people.recruiters[row] == NOBODY
+            n_used += people.traits[row] != UNKNOWN
+        counts[number, 0], counts[number, 1], counts[number, 2] = count, n_used, n_seeds
+
+
+def _fieldwork(results: _Results, size: int, n_seeds: int) -> dict[str, Any]:
+    respondents, _, seeds = results.counts.reshape(-1, 3).T
+    short = (respondents < size).mean()
+    return {"respondents": respondents.mean(), "reseeded": (seeds > n_seeds).mean(), "stopped_short": short}
+
+
+def _errors(
+    results: _Results, column: int, truths: NDArray[np.float64], with_coverage: bool
+) -> dict[str, Any]:
+    estimates, truth = results.estimates[..., column], truths[:, None]
+    defined, error = ~np.isnan(estimates), estimates - truth
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        n_defined = defined.sum(axis=1, keepdims=True)
+        variance = (
+            (estimates - np.nanmean(estimates, axis=1, keepdims=True)) ** 2 * n_defined / (n_defined - 1)
+        )
+        simple_variance = truth * (1 - truth) / results.counts[..., 1].mean(axis=1, keepdims=True)
+        terms = {"bias": error, "rmse": error**2, "design_effect": variance / simple_variance}
+        if with_coverage:
+            lower, upper = np.moveaxis(results.intervals[:, :, column], -1, 0)
+            terms["coverage"] = np.where(defined, (lower <= truth) & (truth <= upper), np.nan)
+        row: dict[str, Any] = {}
+        for name, term in terms.items():
+            # Surveys of one population share its peculiarities, so populations are the independent units.
+            units = np.nanmean(term, axis=1) if len(truths) > 1 else term[0]
+            units = units[np.isfinite(units)]
+            row[name], row[f"{name}_se"] = units.mean(), units.std(ddof=1) / np.sqrt(len(units))
+        row["rmse"] = np.sqrt(row["rmse"])
+        row["rmse_se"] /= 2 * row["rmse"] or 1
+    return row | {"undefined": 1 - defined.mean()}
+
+
+def _notes(table: pd.DataFrame, scenarios: dict[Any, _Scenario]) -> Iterator[str]:
+    if any((each.trait_of[: each.values.max() + 1] == UNKNOWN).any() for each in scenarios.values()):
+        yield "Nodes whose trait is missing take part in the surveys, but count in no estimate and no truth."
+    if (worst := table["reseeded"].max()) > 0:
+        yield f"Recruitment died out and took new seeds in up to {worst:.1%} of a scenario's surveys."
+    if (worst := table["stopped_short"].max()) > 0:
+        yield f"Recruitment died out and stopped short in up to {worst:.1%} of a scenario's surveys."
+    for estimator, worst in table.groupby("estimator")["undefined"].max().items():
+        if worst > 0:
+            yield f"{estimator} was undefined, and left out, in up to {worst:.1%} of a scenario's surveys."
+    if table["design_effect"].isna().any():
+        yield "A design effect is undefined where the trait's share is 0 or 1, or without two estimates."

@@ -10,11 +10,19 @@ from cyclopts import App, Parameter
 
 from heatbath import HeatbathError, __version__
 from heatbath.cli.clique import clique
+from heatbath.cli.describe import describe
+from heatbath.cli.estimate import estimate
+from heatbath.cli.generate import generate
 from heatbath.cli.mixing import mixing
+from heatbath.cli.referral import referral
 from heatbath.cli.sample import sample
 
 COMMANDS: list[Callable[..., None]] = [
+    describe,
     sample,
+    generate,
+    referral,
+    estimate,
     clique,
     mixing,
 ]

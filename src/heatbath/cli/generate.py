@@ -1,0 +1,153 @@
+"""``heatbath generate``."""
+
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from cyclopts import Parameter
+
+import heatbath as hb
+from heatbath.cli.options import DEFAULT_READING, NetworkOptions, assignments, network_lines, network_record
+from heatbath.cli.terminal import report, working
+from heatbath.errors import InputError
+from heatbath.storage.atomic import refuse_overwriting
+
+
+@Parameter(name="*", group="The populations")
+@dataclass(frozen=True, kw_only=True)
+class TargetOptions:
+    """
+    Attributes
+    ----------
+    shares
+        Each label's share of the nodes, as yes=0.3,no=0.7.
+    like
+        An observed attribute that supplies the shares, and any target that is not given.
+    edge_share
+        The share of edges whose ends agree, in place of an assortativity.
+    numeric
+        Set the numeric assortativity. Labels that are not numbers count in the order of --shares.
+    degree_ratios
+        A label's mean degree over that of all nodes, as yes=1.5. It is 1 by default.
+    fixed
+        Known labels, as ann=yes,bob=no or as the name of an attribute with gaps.
+    tolerance
+        How far the homophily may be off; 0.01 by default.
+    degree_tolerance
+        How far a degree ratio may be off, relative to its target; 0.02 by default.
+    sweeps
+        The length of each draw's chain; 2000 by default.
+    """
+
+    shares: str | None = None
+    like: str | None = None
+    edge_share: float | None = None
+    numeric: bool | None = None
+    degree_ratios: str | None = None
+    fixed: str | None = None
+    tolerance: float | None = None
+    degree_tolerance: float | None = None
+    sweeps: int | None = None
+
+    def keywords(self) -> dict[str, Any]:
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        for name in given.keys() & {"shares", "degree_ratios"}:
+            given[name] = _by_label(f"--{name}".replace("_", "-"), given[name])
+        if "=" in given.get("fixed", ""):
+            given["fixed"] = assignments("--fixed", given["fixed"])
+        return given
+
+
+NO_TARGETS = TargetOptions()
+
+
+def _by_label(option: str, text: str) -> dict[Any, float]:
+    """Labels are numbers if all of them are written as plain numbers."""
+    words = assignments(option, text)
+    labels: list[Any] = list(words)
+    if all(re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", label) for label in labels):
+        labels = [float(label) if "." in label else int(label) for label in labels]
+    if len(set(labels)) < len(labels):
+        raise InputError(f"{option} names one number twice.")
+    return {label: number(option, word) for label, word in zip(labels, words.values(), strict=True)}
+
+
+def number(option: str, word: str) -> float:
+    try:
+        return float(word.removesuffix("%")) / (100 if word.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"{option} needs numbers such as 0.3, not {word!r}.") from None
+
+
+def generate(
+    network: str,
+    /,
+    *,
+    assortativity: float | None = None,
+    draws: int = 1,
+    seed: int | None = None,
+    workers: int | None = None,
+    out: Path | None = None,
+    achieved: Path | None = None,
+    json: bool = False,
+    targets: TargetOptions = NO_TARGETS,
+    reading: NetworkOptions = DEFAULT_READING,
+) -> None:
+    """Make populations on a network with given shares, homophily and degree ratios.
+
+    Parameters
+    ----------
+    network
+        An edge list, or an example such as karate, torus:64x64 or random:1000,10.
+    assortativity
+        The homophily, from -1 to 1.
+    draws
+        How many populations.
+    seed
+        The same seed gives the same draws. Without one, a seed is chosen and printed.
+    workers
+        Threads; every core by default.
+    out
+        A .csv file, with a row per node and a column per draw, or an .npz file.
+    achieved
+        A .csv file for each draw's statistics.
+    json
+        Print the summary as JSON.
+    """
+    from heatbath.output.export import require_savable
+    from heatbath.output.tables import records, require_table, save_table
+
+    for path, require in (out, require_savable), (achieved, require_table):
+        if path:
+            require(path)
+            refuse_overwriting(path, network, reading.nodes)
+    if out and achieved and out.resolve() == achieved.resolve():
+        raise InputError("--out and --achieved name the same file.")
+    options: dict[str, Any] = targets.keywords() | {"rng": seed, "workers": workers}
+    with working("Generating", draws) as progress:
+        net = reading.read(network)
+        result = hb.generate(net, draws, assortativity=assortativity, **options, progress=progress)
+        if out:
+            result.save(out)
+        if achieved:
+            save_table(result.achieved.reset_index(), achieved)
+    record = {
+        "network": network_record(net),
+        "draws": len(result),
+        "seed": result.seed,
+        "guarantee": asdict(result.guarantee),
+        "counts": {str(label): count for label, count in result.counts.items()},
+        "achieved": records(result.achieved),
+        "notes": result.notes,
+        "out": out,
+    }
+    lines = network_lines(net) | {
+        "Note": (*net.notes, *result.notes),
+        "Draws": f"{len(result):,}, seed {result.seed}",
+        "Guarantee": result.guarantee,
+        "Counts": ", ".join(f"{label}: {count:,}" for label, count in result.counts.items()),
+        "": result.summary().to_string(na_rep="", float_format="{:.4f}".format).splitlines(),
+        "Saved": out or "nothing; --out names a file for the draws",
+    }
+    report(record, lines, as_json=json)

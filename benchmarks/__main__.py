@@ -18,6 +18,7 @@ BENCHMARKS = [
     "start",
     "clique",
     "hubs",
+    "populations",
 ]
 
 parser = argparse.ArgumentParser(description=__doc__)

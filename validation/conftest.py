@@ -1,0 +1,3 @@
+from conftest import data
+
+__all__ = ["data"]

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from heatbath.network.homophily import homophily
     from heatbath.network.network import Network
     from heatbath.network.reading import read_network
+    from heatbath.output.saving import load
     from heatbath.pairwise.families import ising, ordinal, potts
     from heatbath.pairwise.model import PairwiseMRF
     from heatbath.pairwise.solution import Solution, solve
@@ -44,6 +45,7 @@ __all__ = [
     "generate",
     "homophily",
     "ising",
+    "load",
     "mixing",
     "ordinal",
     "potts",
@@ -60,26 +62,27 @@ _HOMES: dict[str, str] = {
     "Chains": "sampling.chains",
     "Draws": "sampling.draws",
     "Guarantee": "sampling.draws",
-    "MultitypeERGM": "clique",
     "Mixing": "convergence.result",
+    "MultitypeERGM": "clique",
     "Network": "network.network",
     "PairwiseMRF": "pairwise.model",
     "Solution": "pairwise.solution",
     "Trace": "sampling.chains",
     "VertexERGM": "clique",
     "example": "network.examples",
+    "generate": "populations.generation",
+    "homophily": "network.homophily",
     "ising": "pairwise.families",
+    "load": "output.saving",
     "mixing": "convergence.mixing",
     "ordinal": "pairwise.families",
     "potts": "pairwise.families",
-    "sample": "sampling.sample",
     "read_network": "network.reading",
-    "solve": "pairwise.solution",
-    "homophily": "network.homophily",
-    "generate": "populations.generation",
-    "referral_sample": "populations.referral",
     "referral_estimate": "populations.estimation",
+    "referral_sample": "populations.referral",
     "referral_study": "populations.study",
+    "sample": "sampling.sample",
+    "solve": "pairwise.solution",
 }
 
 

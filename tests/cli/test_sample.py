@@ -57,7 +57,7 @@ def test_a_general_model_comes_from_files(command, tmp_path):
         ("karate --model potts --beta 1", "needs --n-labels"),
         (f"karate {ISING} --fixed 99=+1", "no node '99'"),
         (f"karate {ISING} --fixed 3", "name=value"),
-        (f"karate {ISING} --draws 100000000000000", "GB of memory"),
+        (f"karate {ISING} --draws 100000000000000", "GB of disk"),
         ("karate --model ising --coupling nan", "finite"),
         ("karate --model ising --coupling -0.1 --method monotone", "not monotone"),
     ],
@@ -115,7 +115,7 @@ sys.exit(main("sample torus:64x64 --model ising --coupling 0.42 --draws 200000 -
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="SIGINT cannot be sent")
-def test_ctrl_c_stops_a_run_and_leaves_no_file(tmp_path):
+def test_ctrl_c_stops_a_run_and_leaves_no_output(tmp_path):
     with subprocess.Popen(
         [sys.executable, "-c", ENDLESS],
         cwd=tmp_path,
@@ -131,4 +131,4 @@ def test_ctrl_c_stops_a_run_and_leaves_no_file(tmp_path):
             process.kill()
     assert process.returncode == 130
     assert b"Traceback" not in err
-    assert not list(tmp_path.iterdir())
+    assert {path.name for path in tmp_path.iterdir()} <= {"draws.csv.partial"}

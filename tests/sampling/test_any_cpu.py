@@ -17,6 +17,7 @@ def digest():
     ordinal = hb.ordinal(weighted, n_labels=5, beta=0.05, power=1.5, node_energy=rng.random((400, 5)))
     potts = hb.potts(graph, n_labels=3, beta=0.3)
     runs = [(ising, "monotone"), (ordinal, "monotone"), (potts, "bounding"), (potts, "swendsen-wang")]
+    runs += [(ising, "certified"), (hb.ising(hb.example("cycle:400"), coupling=1, field=0.1), "elimination")]
     values = [hb.sample(model, 500, method=method, rng=1).values for model, method in runs]
     for scan in ("sweep", "random"):
         chains = hb.Chains(ising, scan=scan, rng=1)

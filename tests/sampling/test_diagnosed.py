@@ -74,10 +74,10 @@ def test_the_check_rejects_swaps_that_ignore_the_field(monkeypatch):
 @pytest.mark.parametrize("method", METHODS)
 def test_draws_are_close_to_independent_and_ignore_the_workers(method):
     model = hb.ising(hb.example("torus:8x8"), coupling=0.38)
-    values = draw(model, method, 4000)
-    assert np.array_equal(draw(model, method, 45, workers=2), values[:45])
+    values = draw(model, method, 10_000)
+    assert np.array_equal(draw(model, method, 1100, workers=2), values[:1100])
     assert not np.array_equal(draw(model, method, 45, rng=2), values[:45])
-    lag, energy = 32 if method == "glauber" else 8, model.energy(values)
+    lag, energy = 32 if method == "glauber" else 1, model.energy(values)
     assert abs(np.corrcoef(energy[:-lag], energy[lag:])[0, 1]) < 0.04 + 5.3 / np.sqrt(len(energy))
 
 

@@ -106,7 +106,7 @@ def test_memory_does_not_grow_with_the_coalescence_time():
         draws = hb.sample(model, 32, method="monotone", rng=1)
         _, peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
-        return peak, draws.guarantee.details["most_sweeps"]
+        return peak, draws.guarantee.details["pilot_sweeps"]
 
     (quick_peak, quick), (slow_peak, slow) = peak_and_sweeps(0.05), peak_and_sweeps(0.42)
     assert slow > 50 * quick

@@ -6,7 +6,6 @@ from typing import Literal
 from heatbath.cli.clique_options import CliqueOptions, MixingOptions, refuse, swept_values
 from heatbath.cli.terminal import report, working
 from heatbath.errors import InputError
-from heatbath.storage.atomic import require_writable
 
 _NO_MODEL, _DEFAULT_MIXING = CliqueOptions(), MixingOptions()
 
@@ -68,7 +67,8 @@ def clique(
         name, values = swept_values(sweep)
         with working("Sweeping", len(values)) as progress:
             result = model.build(name).sweep(name, values, progress=progress, **mixing.given())
-            record, lines = jobs.tabulate(result, plot, out)
+            origin = model.build(name).record() | {"options": mixing.given()}
+            record, lines = jobs.tabulate(result, origin, plot, out)
     else:
         refuse("Without --draws, the command", {"seed": seed})
         with working("Computing"):
@@ -78,16 +78,12 @@ def clique(
 
 
 def _require_files(figure: str | None, plot: Path | None, out: Path | None, draws: int | None) -> None:
-    from heatbath.output.export import require_savable
     from heatbath.output.pictures import require_picture
+    from heatbath.output.tables import require_table
 
     if plot:
         require_picture(plot)
     elif figure:
         raise InputError("--figure needs --plot, the file for the picture.")
-    if out and draws is not None:
-        require_savable(out)
-    elif out:
-        if out.suffix.lower() != ".csv":
-            raise InputError(f"Cannot save a table as {out}: the name must end in .csv.")
-        require_writable(out)
+    if out and draws is None:
+        require_table(out)

@@ -5,8 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import pandas as pd
-
 import heatbath as hb
 from heatbath.cli.clique_options import MixingOptions
 from heatbath.clique import Magnitude, Sweep, VertexERGM
@@ -14,7 +12,7 @@ from heatbath.clique.magnitude import log10_of
 from heatbath.clique.phases import TOLERANCE, classify
 from heatbath.engine.parallel import Progress
 from heatbath.output.pictures import save_picture
-from heatbath.storage.atomic import whole_file
+from heatbath.output.tables import save_table
 
 Summary: TypeAlias = tuple[dict[str, Any], dict[str, Any]]
 
@@ -34,7 +32,7 @@ def analyse(
     if out or (plot and figure != "lambda"):
         curve = model.distance(**mixing.given("epsilon"))
         if out:
-            _save_table(curve.to_frame(), out)
+            save_table(curve.to_frame(), out, model.record() | {"options": mixing.given()})
         if plot and figure != "lambda":
             save_picture(curve.plot(), plot)
     records, lines = (
@@ -43,9 +41,9 @@ def analyse(
     return records, lines
 
 
-def tabulate(sweep: Sweep, plot: Path | None, out: Path | None) -> Summary:
+def tabulate(sweep: Sweep, origin: dict[str, Any], plot: Path | None, out: Path | None) -> Summary:
     if out:
-        _save_table(sweep.table, out)
+        save_table(sweep.table, out, origin | {"parameter": sweep.parameter})
     if plot:
         save_picture(sweep.plot(), plot)
     rows = [{name: _finite(cell) for name, cell in row.items()} for row in sweep.table.to_dict("records")]
@@ -61,9 +59,7 @@ def tabulate(sweep: Sweep, plot: Path | None, out: Path | None) -> Summary:
 def sample(
     model: VertexERGM, draws: int, seed: int | None, out: Path | None, progress: Progress | None
 ) -> Summary:
-    result = hb.sample(model, draws, rng=seed, progress=progress)
-    if out:
-        result.save(out)
+    result = hb.sample(model, draws, rng=seed, out=out, progress=progress)
     record, lines = _describe(model)
     share = result.shares()[1]
     record |= {
@@ -153,8 +149,3 @@ def _sized(number: int | Magnitude) -> dict[str, Any]:
 def _finite(value: Any) -> Any:
     """JSON has no infinity."""
     return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _save_table(table: pd.DataFrame, path: Path) -> None:
-    with whole_file(path) as file:
-        table.to_csv(file, index=False, float_format="%.15g")

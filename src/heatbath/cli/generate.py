@@ -8,6 +8,7 @@ from typing import Any
 from cyclopts import Parameter
 
 import heatbath as hb
+from heatbath.cli.cluster import connected
 from heatbath.cli.options import DEFAULT_READING, NetworkOptions, assignments, network_lines, network_record
 from heatbath.cli.terminal import report, working
 from heatbath.errors import InputError
@@ -88,6 +89,7 @@ def generate(
     draws: int = 1,
     seed: int | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     out: Path | None = None,
     achieved: Path | None = None,
     json: bool = False,
@@ -108,30 +110,31 @@ def generate(
         The same seed gives the same draws. Without one, a seed is chosen and printed.
     workers
         Threads; every core by default.
+    scheduler
+        The address of a Dask scheduler whose workers do the work.
     out
-        A .csv file, with a row per node and a column per draw, or an .npz file.
+        A .csv, .parquet, .npz or .graphml file for the draws. Repeating an interrupted command resumes it.
     achieved
         A .csv file for each draw's statistics.
     json
         Print the summary as JSON.
     """
-    from heatbath.output.export import require_savable
     from heatbath.output.tables import records, require_table, save_table
 
-    for path, require in (out, require_savable), (achieved, require_table):
-        if path:
-            require(path)
-            refuse_overwriting(path, network, reading.nodes)
+    if achieved:
+        require_table(achieved)
+    for path in filter(None, (out, achieved)):
+        refuse_overwriting(path, network, reading.nodes)
     if out and achieved and out.resolve() == achieved.resolve():
         raise InputError("--out and --achieved name the same file.")
     options: dict[str, Any] = targets.keywords() | {"rng": seed, "workers": workers}
-    with working("Generating", draws) as progress:
+    with working("Generating", draws) as progress, connected(scheduler) as executor:
         net = reading.read(network)
-        result = hb.generate(net, draws, assortativity=assortativity, **options, progress=progress)
-        if out:
-            result.save(out)
+        result = hb.generate(
+            net, draws, assortativity=assortativity, **options, executor=executor, out=out, progress=progress
+        )
         if achieved:
-            save_table(result.achieved.reset_index(), achieved)
+            save_table(result.achieved.reset_index(), achieved, result.record())
     record = {
         "network": network_record(net),
         "draws": len(result),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import Parameter
 
 import heatbath as hb
+from heatbath.cli.cluster import connected
 from heatbath.cli.generate import NO_TARGETS, TargetOptions, number
 from heatbath.cli.options import DEFAULT_READING, NetworkOptions, network_lines, network_record
 from heatbath.cli.terminal import report, working
@@ -17,7 +18,7 @@ from heatbath.storage.atomic import refuse_overwriting
 if TYPE_CHECKING:
     import pandas as pd
 
-    from heatbath import Network
+    from heatbath import Draws, Network
     from heatbath.populations.study import Study
 
 
@@ -115,6 +116,7 @@ def referral(
     populations: Path | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     out: Path | None = None,
     plot: Path | None = None,
     measure: Literal["bias", "rmse", "design_effect", "coverage"] | None = None,
@@ -136,11 +138,13 @@ def referral(
     attribute
         Survey this observed attribute instead.
     populations
-        Survey the draws in this CSV file from generate or sample instead.
+        Survey the draws in this file from generate or sample instead.
     seed
         The random seed. Without one, a seed is chosen and printed.
     workers
         Threads; every core by default.
+    scheduler
+        The address of a Dask scheduler whose workers do the work.
     out
         A .csv file for the table of results.
     plot
@@ -152,7 +156,7 @@ def referral(
     """
     from heatbath.engine.seeds import resolve_seed
     from heatbath.output.pictures import require_picture, save_picture
-    from heatbath.output.tables import require_table, save_table
+    from heatbath.output.tables import require_table
 
     for path, require in (out, require_table), (plot, require_picture):
         if path:
@@ -165,22 +169,26 @@ def referral(
         raise InputError(
             "Say what to survey in one way: by --shares or --like, by --attribute, or by --populations."
         )
-    shared: dict[str, Any] = {"rng": resolve_seed(seed), "workers": workers}
-    net, options = reading.read(network), design.keywords() | shared
-    scenarios: dict[Any, Any] = {attribute: attribute}
-    n_populations, notes = 1, list(net.notes)
-    if populations:
-        scenarios = {populations.stem: (frame := _read_draws(populations))}
-        n_populations = frame.shape[1]
-    elif generating:
-        _rehearse(net, targets.keywords(), options)
-        scenarios = _generate(net, assortativity, 32 if draws is None else draws, targets.keywords() | shared)
-        n_populations = sum(map(len, scenarios.values()))
-        notes += dict.fromkeys(note for made in scenarios.values() for note in made.notes)
-    with working("Surveying", n_populations * design.surveys * len(options["size"])) as progress:
-        study = hb.referral_study(net, scenarios, **options, progress=progress)
+    net = reading.read(network)
+    with connected(scheduler) as executor:
+        shared: dict[str, Any] = {"rng": resolve_seed(seed), "workers": workers, "executor": executor}
+        options = design.keywords() | shared
+        scenarios: dict[Any, Any] = {attribute: attribute}
+        n_populations, notes = 1, list(net.notes)
+        if populations:
+            scenarios = {populations.stem: (saved := _read_draws(populations))}
+            n_populations = len(saved) if isinstance(saved, hb.Draws) else saved.shape[1]
+        elif generating:
+            _rehearse(net, targets.keywords(), options)
+            scenarios = _generate(
+                net, assortativity, 32 if draws is None else draws, targets.keywords() | shared
+            )
+            n_populations = sum(map(len, scenarios.values()))
+            notes += dict.fromkeys(note for made in scenarios.values() for note in made.notes)
+        with working("Surveying", n_populations * design.surveys * len(options["size"])) as progress:
+            study = hb.referral_study(net, scenarios, **options, progress=progress)
     if out:
-        save_table(study.table, out)
+        study.save(out)
     if plot:
         save_picture(study.plot(measure or "design_effect"), plot)
     _report(net, study, [*notes, *study.notes], [path for path in (out, plot) if path], as_json=json)
@@ -221,12 +229,19 @@ def _generate(net: "Network", grid: str | None, draws: int, options: dict[str, A
     return {"generated" if value is None else value: populations for value, populations in made.items()}
 
 
-def _read_draws(path: Path) -> "pd.DataFrame":
+def _read_draws(path: Path) -> "Draws | pd.DataFrame":
+    """A table without a record, such as one edited by hand, has a row per node with its id first."""
     import pandas as pd
 
     from heatbath.network.layout import Hints
     from heatbath.network.tables import Table
+    from heatbath.storage.records import has_record
 
+    if path.suffix.lower() in (".npz", ".parquet", ".graphml") or has_record(path):
+        from heatbath.output.saving import load
+
+        draws: Draws = load(path)
+        return draws
     table = Table(path, Hints(header=True))
     ids, *names = table.columns
     return pd.DataFrame({name: table.values(name).array for name in names}, index=pd.Index(table.ids(ids)))

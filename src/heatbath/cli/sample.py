@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import heatbath as hb
+from heatbath.cli.cluster import connected
 from heatbath.cli.options import DEFAULT_READING, ModelOptions, NetworkOptions, network_lines, network_record
 from heatbath.cli.terminal import report, working
 from heatbath.storage.atomic import refuse_overwriting
@@ -19,6 +20,7 @@ def sample(
     epsilon: float | None = None,
     seed: int | None = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     out: Path | None = None,
     json: bool = False,
     reading: NetworkOptions = DEFAULT_READING,
@@ -40,17 +42,16 @@ def sample(
         The same seed gives the same draws. Without one, a seed is chosen and printed.
     workers
         Threads; every core by default.
+    scheduler
+        The address of a Dask scheduler whose workers do the work.
     out
-        A .csv file, with a row per node and a column per draw, or an .npz file.
+        A .csv, .parquet, .npz or .graphml file for the draws. Repeating an interrupted command resumes it.
     json
         Print the summary as JSON.
     """
-    from heatbath.output.export import require_savable
-
     if out:
-        require_savable(out)
         refuse_overwriting(out, network, reading.nodes, model.interaction, model.node_energy)
-    with working("Sampling", draws) as progress:
+    with working("Sampling", draws) as progress, connected(scheduler) as executor:
         net = reading.read(network)
         result = hb.sample(
             model.build(net),
@@ -59,10 +60,10 @@ def sample(
             epsilon=epsilon,
             rng=seed,
             workers=workers,
+            executor=executor,
+            out=out,
             progress=progress,
         )
-        if out:
-            result.save(out)
     shares, guarantee = result.shares(), result.guarantee
     record = {
         "network": network_record(net),

@@ -1,6 +1,5 @@
 """What every command prints: progress on standard error, and a summary on standard output."""
 
-import json
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -28,9 +27,9 @@ def working(description: str, total: float | None = None) -> Iterator[Callable[[
 def report(record: Mapping[str, Any], lines: Mapping[str, object], *, as_json: bool) -> None:
     """Print ``record`` as JSON, or else ``lines``, each under its heading. A list makes several lines."""
     if as_json:
-        from heatbath.output.export import plain
+        from heatbath.storage.records import to_json
 
-        print(json.dumps(record, indent=2, default=plain))
+        print(to_json(record, indent=2))
         return
     width = max(map(len, lines)) + 2
     for heading, texts in lines.items():

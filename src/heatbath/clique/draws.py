@@ -1,9 +1,9 @@
 """Exact draws in every phase: the counts from their law, and then a uniform arrangement."""
 
 import math
+from functools import partial
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from heatbath.arguments import one_of
@@ -15,17 +15,15 @@ from heatbath.engine.jit import kernel
 from heatbath.engine.lanes import WIDTH, store
 from heatbath.engine.parallel import Job
 from heatbath.engine.streams import start_streams
-from heatbath.sampling.draws import Draws, Guarantee
-from heatbath.sampling.sample import Request, draw_from
+from heatbath.sampling.draws import Guarantee
+from heatbath.sampling.sample import Request, Sampler, sampler_for
 
-_VERTICES_AT_ONCE = 2**22
 _DRAWS_AT_ONCE = 256
 
 
-@draw_from.register
-def _draw_by_counts(model: VertexERGM | MultitypeERGM, request: Request) -> Draws:
+@sampler_for.register
+def _counts_sampler(model: VertexERGM | MultitypeERGM, request: Request) -> Sampler:
     one_of("method", request.method, ("auto", "counts"))
-    values = request.empty_values(model.n)
     if isinstance(model, VertexERGM):
         ones = np.arange(model.n + 1, dtype=np.int32)
         counts, law = np.column_stack([model.n - ones, ones]), model.count_law()
@@ -35,22 +33,22 @@ def _draw_by_counts(model: VertexERGM | MultitypeERGM, request: Request) -> Draw
         largest_field = sum(model.alphas) - math.log(model.prior[model.prior > 0].min())
     cumulative = np.cumsum(law)
     cumulative /= cumulative[-1]
-
-    def fill(numbers: range) -> Job[None]:
-        _arrange(
-            counts, cumulative, start_streams(request.seed, numbers), values[numbers.start : numbers.stop]
-        )
-        yield len(numbers)
-
-    size = min(_VERTICES_AT_ONCE // model.n, _DRAWS_AT_ONCE)
-    request.run([fill(range(len(values))[first : first + size]) for first in range(0, len(values), size)])
     # The choice of the counts has the most rounding: their log weights are sums of n terms.
     rounding = 2**-50 * (len(law) + model.n * (largest_field + math.log(model.n)))
     statement = (
         "Independent draws from the model itself: the counts from their law, then a uniform arrangement."
     )
     guarantee = Guarantee("exact", "counts", statement, rounding)
-    return Draws(values, model.labels, pd.RangeIndex(model.n), guarantee, request.seed)
+    return Sampler(guarantee, partial(_draw, counts, cumulative), unit=1)
+
+
+def _draw(counts: NDArray[np.int32], cumulative: Floats, seed: int, draws: range) -> Job[NDArray[np.uint8]]:
+    values = np.empty((len(draws), counts[0].sum()), np.uint8)
+    for first in range(0, len(draws), _DRAWS_AT_ONCE):
+        some = slice(first, first + _DRAWS_AT_ONCE)
+        _arrange(counts, cumulative, start_streams(seed, draws[some]), values[some])
+        yield len(draws[some])
+    return values
 
 
 @kernel

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from heatbath.arguments import finite_number, one_of, whole_number
@@ -69,6 +70,13 @@ class VertexERGM:
             float, phases.spinodal_surface(finite_number("c", c), finite_number("alpha2", alpha2))
         )
         return cls(n, p, alphas)
+
+    @property
+    def ids(self) -> "pd.Index[Any]":
+        return pd.RangeIndex(self.n)
+
+    def record(self) -> dict[str, Any]:
+        return {"model": {"type": "VertexERGM", "n": self.n, "p": self.p, "alphas": self.alphas}}
 
     @property
     def labels(self) -> NDArray[np.int64]:

@@ -81,6 +81,22 @@ class MultitypeERGM:
         self.scaled_alphas = self.alphas[0] / self.n, self.alphas[1] / self.n**2
         self.ties.flags.writeable = self.prior.flags.writeable = False
 
+    @property
+    def ids(self) -> "pd.Index[Any]":
+        return pd.RangeIndex(self.n)
+
+    def record(self) -> dict[str, Any]:
+        return {
+            "model": {
+                "type": "MultitypeERGM",
+                "n": self.n,
+                "ties": self.ties,
+                "prior": self.prior,
+                "alphas": self.alphas,
+                "labels": self.labels,
+            }
+        }
+
     @classmethod
     def from_interests(
         cls, n: int, levels: ArrayLike, *, threshold: float | None = None, **options: Any

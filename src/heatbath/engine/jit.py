@@ -67,7 +67,9 @@ class _PackageCache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, _source_digest())
+        # In the name, since Numba unpickles an index before it checks it, and the old types may be gone.
+        self._stem = f"{self._impl.filename_base}.{_source_digest()[:16]}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, _source_digest())
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first spend 0.3 s importing its compiler. Compiled code needs only the runtime.
@@ -77,6 +79,9 @@ class _PackageCache(FunctionCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # a full disk costs the cache, not the run
+            for file in Path(self.cache_path).glob(f"{self._stem.partition('-')[0]}-*.nb[ic]"):
+                if _source_digest()[:16] not in file.name:
+                    file.unlink(missing_ok=True)
             super().save_overload(signature, data)
 
 

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from heatbath.arguments import require_memory, whole_number
 from heatbath.engine.seeds import Rng, keyed_generator, resolve_seed
 from heatbath.errors import InputError
-from heatbath.network.network import Network
+from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import counted
 from heatbath.network.sources import find_column
 
@@ -237,7 +237,3 @@ def homophily(network: object, attribute: object) -> Homophily:
     """
     network = as_network(network)
     return Homophily(network, read_attribute(network, attribute))
-
-
-def as_network(network: object) -> Network:
-    return network if isinstance(network, Network) else Network(network)

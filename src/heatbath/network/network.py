@@ -195,6 +195,10 @@ class Network:
         return "\n  ".join([f"Network of {counted(self.n_nodes, 'node')} and {edges}{names}", *self.notes])
 
 
+def as_network(network: object) -> Network:
+    return network if isinstance(network, Network) else Network(network)
+
+
 def _index_pairs(pairs: ArrayLike) -> NDArray[np.integer]:
     try:
         ends = np.asarray(pairs)

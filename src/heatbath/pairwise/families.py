@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from heatbath.arguments import finite_number, whole_number
 from heatbath.errors import InputError
+from heatbath.network.network import as_network
 from heatbath.network.phrases import listed
-from heatbath.pairwise.model import MOST_LABELS, PairwiseMRF, PerNode, as_network, per_node
+from heatbath.pairwise.model import MOST_LABELS, PairwiseMRF, PerNode, per_node
 
 
 def ising(

@@ -17,9 +17,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from heatbath.arguments import finite_number, number_array, require_memory
 from heatbath.errors import InputError
-from heatbath.network.network import Network
+from heatbath.network.identity import network_record
+from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import listed
 from heatbath.network.sources import positions
+from heatbath.storage.records import digest
 
 if TYPE_CHECKING:
     from heatbath.engine.field import Field
@@ -97,6 +99,10 @@ class PairwiseMRF:
         return self.network.n_nodes
 
     @property
+    def ids(self) -> "pd.Index[Any]":
+        return self.network.ids
+
+    @property
     def n_labels(self) -> int:
         return len(self.labels)
 
@@ -140,14 +146,25 @@ class PairwiseMRF:
             energy[start : start + at_once] = on_edges + self.node_energy[nodes, some].sum(axis=1)
         return energy.reshape(states.shape[:-1])[()]
 
+    def record(self) -> dict[str, Any]:
+        """What is saved with draws. The network, and energies that vary by node, appear as hashes."""
+        energy = self.distinct_node_energy
+        model = {
+            "type": "PairwiseMRF",
+            "labels": self.labels,
+            "interaction": self.interaction,
+            "beta": self.beta,
+            "node_energy": energy[0]
+            if len(energy) == 1 and np.isfinite(energy).all()
+            else {"sha256": digest(energy)},
+            "fixed_nodes": len(self.fixed),
+        }
+        return {"model": model, "network": network_record(self.network)}
+
     def __repr__(self) -> str:
         fixed = f", {len(self.fixed):,} of them fixed" if self.fixed else ""
         nodes = f"{self.n_nodes:,} nodes{fixed}"
         return f"PairwiseMRF: labels {listed(self.labels)} on {nodes}, beta = {self.beta:g}"
-
-
-def as_network(network: object) -> Network:
-    return network if isinstance(network, Network) else Network(network)
 
 
 def per_node(network: Network, name: str, values: PerNode) -> NDArray[np.float64]:

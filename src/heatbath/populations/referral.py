@@ -14,8 +14,8 @@ from heatbath.engine.lanes import WIDTH
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.engine.streams import start_streams
 from heatbath.errors import InputError
-from heatbath.network.homophily import as_network, read_attribute
-from heatbath.network.network import Network
+from heatbath.network.homophily import read_attribute
+from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import counted, listed
 from heatbath.populations.recruitment import NOBODY, Field, Respondents, Rules, Workspace, survey
 from heatbath.populations.traits import trait_of_labels

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
@@ -11,18 +12,22 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatbath.arguments import require_memory, whole_number
+from heatbath.engine.executors import Crew, Runner
 from heatbath.engine.jit import kernel
-from heatbath.engine.parallel import Job, Progress, resolve_workers, run_jobs
+from heatbath.engine.parallel import Job, Progress
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.errors import InputError
-from heatbath.network.homophily import MISSING, Attribute, Homophily, as_network, read_attribute
-from heatbath.network.network import Network
+from heatbath.network.homophily import MISSING, Attribute, Homophily, read_attribute
+from heatbath.network.identity import network_record
+from heatbath.network.network import Network, as_network
 from heatbath.populations.estimation import check_analysis, empty_replicates, intervals, refuse_tree
 from heatbath.populations.estimators import ESTIMATORS, Analysis, Tally, empty_tally, estimate
 from heatbath.populations.recruitment import NOBODY, UNKNOWN, Field, Respondents, Rules, Workspace, survey
 from heatbath.populations.referral import Design, DesignOptions, empty_respondents, survey_streams
 from heatbath.populations.traits import trait_of_labels
 from heatbath.sampling.draws import Draws
+from heatbath.sampling.runs import FilePath
+from heatbath.storage.records import digest
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -56,6 +61,13 @@ class Study:
     level: float
     seed: int
     notes: tuple[str, ...]
+    origin: Mapping[str, Any]
+
+    def save(self, path: FilePath) -> None:
+        """Write ``table`` as a ``.csv`` file, with its record beside it, for `load`."""
+        from heatbath.output.tables import save_table
+
+        save_table(self.table, Path(path), {"seed": self.seed, **self.origin, "notes": self.notes})
 
     def plot(self, measure: str = "design_effect") -> "Figure":
         """One measure against the scenarios' homophily or, for a single scenario, against the size."""
@@ -89,6 +101,15 @@ class _Scenario(NamedTuple):
     label: Hashable
 
 
+class _Part(NamedTuple):
+    """Some of the surveys of one scenario, by its number, at one size."""
+
+    scenario: int
+    size: int
+    start: int
+    stop: int
+
+
 class _Results(NamedTuple):
     """A row per survey. ``counts`` holds its respondents, those whose trait is known, and its seeds."""
 
@@ -111,6 +132,7 @@ def referral_study(
     level: float = 0.95,
     rng: Rng = None,
     workers: int | None = None,
+    executor: object = None,
     progress: Progress | None = None,
     **options: Unpack[DesignOptions],
 ) -> Study:
@@ -127,12 +149,12 @@ def referral_study(
         Those to report; by default, all that suit the design.
     label, include_seeds, bootstrap, replicates, level
         As for `referral_estimate`. The bootstrap takes nearly all the time: 0 replicates skips the coverage.
-    rng, workers, progress
+    rng, workers, executor, progress
         As for `sample`, with progress counted in surveys.
     options
         The survey's design, as for `referral_sample`.
     """
-    design, seed, workers = Design(as_network(network), options), resolve_seed(rng), resolve_workers(workers)
+    design, seed, crew = Design(as_network(network), options), resolve_seed(rng), Crew.of(workers, executor)
     sizes = list(
         dict.fromkeys(map(design.check_size, [size] if isinstance(size, Integral) else np.ravel(size)))
     )
@@ -146,26 +168,47 @@ def referral_study(
         refuse_tree(bootstrap)
     n_surveys = surveys * len(sizes) * sum(len(scenario.values) for scenario in scenarios.values())
     require_memory(400 * n_surveys, f"{n_surveys:,} surveys", advice="Ask for fewer surveys.")
-    plan = _Plan(design, analysis, surveys, len(empty_replicates(replicates, level)), level, seed)
+    plan = _Plan(design, analysis, surveys, len(empty_replicates(replicates, level)), level, seed, scenarios)
 
-    rows, estimates = [], {}
-    for name, scenario in scenarios.items():
-        truths = _truths(scenario, design.members, name)
-        about = {"truth": truths.mean(), "assortativity": _assortativity(design.network, scenario)}
-        for one_size in sizes:
-            results = plan.run(scenario, one_size, workers, progress)
-            estimates[name, one_size] = results.estimates[..., [ESTIMATORS.index(each) for each in names]]
-            fieldwork = _fieldwork(results, one_size, design.rules.n_seeds)
-            for estimator in names:
-                errors = _errors(results, ESTIMATORS.index(estimator), truths, replicates > 0)
-                rows.append(
-                    {"scenario": name, "size": one_size, "estimator": estimator} | errors | about | fieldwork
-                )
-    table = pd.DataFrame(rows)
-    label = next(iter(scenarios.values())).label
-    return Study(
-        table, estimates, label, design.population, level, seed, (*design.notes, *_notes(table, scenarios))
-    )
+    table, estimates = _tabulate(plan, sizes, names, crew, progress)
+    label, notes = next(iter(scenarios.values())).label, (*design.notes, *_notes(table, scenarios))
+    analysed = {
+        "surveys": surveys,
+        "include_seeds": include_seeds,
+        "bootstrap": bootstrap,
+        "replicates": replicates,
+    }
+    origin = {
+        "model": {str(name): _describe(given[name], scenario) for name, scenario in scenarios.items()},
+        "network": network_record(design.network),
+        "options": {**options, **analysed, "level": level, "label": label},
+    }
+    return Study(table, estimates, label, design.population, level, seed, notes, origin)
+
+
+def _tabulate(
+    plan: "_Plan", sizes: list[int], names: list[str], crew: Crew, progress: Progress | None
+) -> tuple[pd.DataFrame, dict[tuple[Hashable, int], NDArray[np.float64]]]:
+    design, rows, estimates = plan.design, [], {}
+    with crew.given(plan.job) as runner:
+        for name, scenario in plan.scenarios.items():
+            truths = _truths(scenario, design.members, name)
+            about = {"truth": truths.mean(), "assortativity": _assortativity(design.network, scenario)}
+            for size in sizes:
+                results = plan.run(runner, name, size, crew.size, progress)
+                estimates[name, size] = results.estimates[..., [ESTIMATORS.index(each) for each in names]]
+                fieldwork = _fieldwork(results, size, design.rules.n_seeds)
+                for estimator in names:
+                    errors = _errors(results, ESTIMATORS.index(estimator), truths, plan.n_rows > 1)
+                    rows.append(
+                        {"scenario": name, "size": size, "estimator": estimator} | errors | about | fieldwork
+                    )
+    return pd.DataFrame(rows), estimates
+
+
+def _describe(source: object, scenario: _Scenario) -> dict[str, Any]:
+    described = {"populations": len(scenario.values), "sha256": digest(scenario.values, scenario.trait_of)}
+    return described | (source.record() if isinstance(source, Draws) else {})
 
 
 def _default_name(source: object) -> str:
@@ -239,25 +282,32 @@ class _Plan:
     n_rows: int
     level: float
     seed: int
+    scenarios: dict[Any, _Scenario]
 
-    def run(self, scenario: _Scenario, size: int, workers: int, progress: Progress | None) -> _Results:
+    def run(
+        self, runner: Runner, name: Hashable, size: int, n_jobs: int, progress: Progress | None
+    ) -> _Results:
         """The results, with an axis for the populations and one for their surveys."""
-        shape = len(scenario.values), self.surveys
-        total, n_estimators = shape[0] * shape[1], len(ESTIMATORS)
-        results = _Results(
-            np.empty((total, n_estimators)),
-            np.empty((total, n_estimators, 2)),
-            np.empty((total, 3), np.int64),
-        )
-        step = max(1, min(_RESPONSES_IN_JOB * 4 // (size * (self.n_rows + 3)), -(-total // workers)))
-        jobs = [self._job(scenario, size, at, min(at + step, total), results) for at in range(0, total, step)]
-        run_jobs(jobs, workers, progress)
-        return _Results._make(array.reshape(*shape, *array.shape[1:]) for array in results)
+        shape = len(self.scenarios[name].values), self.surveys
+        total, parts = shape[0] * shape[1], dict[_Part, _Results]()
+        step = max(1, min(_RESPONSES_IN_JOB * 4 // (size * (self.n_rows + 3)), -(-total // n_jobs)))
+        wanted = [
+            _Part(list(self.scenarios).index(name), size, at, min(at + step, total))
+            for at in range(0, total, step)
+        ]
+        runner(wanted, parts.__setitem__, progress)
+        columns = map(np.concatenate, zip(*(parts[part] for part in wanted), strict=True))
+        return _Results._make(array.reshape(*shape, *array.shape[1:]) for array in columns)
 
-    def _job(self, scenario: _Scenario, size: int, start: int, stop: int, results: _Results) -> Job[None]:
-        design, streams = self.design, survey_streams(self.seed, start, stop)
+    def job(self, part: _Part) -> Job[_Results]:
+        number, size, start, stop = part
+        design, scenario = self.design, list(self.scenarios.values())[number]
+        streams = survey_streams(self.seed, start, stop)
         room = design.workspace(), empty_respondents(size), empty_tally(size)
-        out, counts = np.empty((stop - start, self.n_rows, len(ESTIMATORS))), results.counts[start:stop]
+        out, counts = (
+            np.empty((stop - start, self.n_rows, len(ESTIMATORS))),
+            np.empty((stop - start, 3), np.int64),
+        )
         for population in range(start // self.surveys, -(-stop // self.surveys)):
             some = slice(max(0, population * self.surveys - start), (population + 1) * self.surveys - start)
             traits = scenario.trait_of.take(scenario.values[population])
@@ -271,10 +321,10 @@ class _Plan:
                 out[some],
                 counts[some],
             )
-        results.estimates[start:stop] = out[:, 0]
-        if self.n_rows > 1:
-            results.intervals[start:stop] = intervals(out[:, 1:].transpose(0, 2, 1), self.level)
         yield stop - start
+        if self.n_rows == 1:
+            return _Results(out[:, 0], np.full((stop - start, len(ESTIMATORS), 2), np.nan), counts)
+        return _Results(out[:, 0].copy(), intervals(out[:, 1:].transpose(0, 2, 1), self.level), counts)
 
 
 @kernel

@@ -25,6 +25,7 @@ from heatbath.network.homophily import (
 from heatbath.network.network import Network
 from heatbath.network.phrases import counted, listed
 from heatbath.network.sources import positions
+from heatbath.storage.records import digest
 
 # One value of a byte is kept for nodes without a label.
 MOST_LABELS = 255
@@ -62,6 +63,18 @@ class Targets:
     def totals(self) -> NDArray[np.float64]:
         """The number of edge ends that each label should have."""
         return self.counts * self.degree_ratios * (2 * self.network.n_edges / self.network.n_nodes)
+
+    def record(self, observed: Attribute | None) -> dict[str, Any]:
+        """What is saved with the draws. Nodes' own labels appear only as a hash."""
+        return {
+            "type": "targets",
+            "labels": self.labels.tolist(),
+            "counts": self.counts,
+            "degree_ratios": self.degree_ratios,
+            self.measure: self.value,
+            "scores": self.scores,
+            "sha256": digest(self.known, self.held, None if observed is None else observed.codes),
+        }
 
     def baseline(self, totals: NDArray[np.float64]) -> NDArray[np.float64]:
         """Each measure is 1 - (mean distance) / baseline, for each column of ``totals``."""

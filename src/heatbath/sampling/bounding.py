@@ -3,6 +3,7 @@
 This is the bounding chain (Huber, "Perfect sampling using bounding chains", 2004).
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from heatbath.pairwise.model import PairwiseMRF
 from heatbath.sampling.draws import Guarantee
 from heatbath.sampling.monotone import Extremes, crossed_edges
 from heatbath.sampling.past import MOST_SWEEPS, PILOT_BUDGET, Bounds, draw_exactly, run_pilot
-from heatbath.sampling.sample import Request
+from heatbath.sampling.sample import Request, Sampler
 
 # Bounds on a general matrix cost the cube of its labels. Only small models may pay more than this factor.
 _MOST_OVERHEAD = 64
@@ -29,18 +30,16 @@ def bounds_for(field: Field) -> Bounds:
     return LabelSets(field) if crossed is None else Extremes(field, crossed)
 
 
-def draw_monotone(model: PairwiseMRF, request: Request, values: NDArray[np.uint8]) -> Guarantee:
+def monotone_sampler(model: PairwiseMRF, request: Request) -> Sampler:
     crossed = crossed_edges(model.field)
     if crossed is None or crossed.any():
         raise SamplingError(
             "The model is not monotone: its weighted interaction is not submodular on every edge."
         )
-    return draw_bounding(model, request, values)
+    return bounding_sampler(model, request)
 
 
-def draw_bounding(
-    model: PairwiseMRF, request: Request, values: NDArray[np.uint8], most_sweeps: int = MOST_SWEEPS
-) -> Guarantee:
+def bounding_sampler(model: PairwiseMRF, request: Request, most_sweeps: int = MOST_SWEEPS) -> Sampler:
     bounds = bounds_for(model.field)
     if bounds.cost > _MOST_OVERHEAD * model.field.cost and 64 * model.n_nodes * bounds.cost > PILOT_BUDGET:
         raise SamplingError(
@@ -58,9 +57,9 @@ def draw_bounding(
             f"{100 * pilot.undecided_share:.3g}% of the labels still depended on the start.",
             pilot=pilot,
         )
-    details = {"pilot_sweeps": pilot.sweeps, "most_sweeps": draw_exactly(bounds, pilot, request, values)}
     statement = f"Independent draws from the model itself, by {title} from the past."
-    return Guarantee("exact", method, statement, bounds.rounding, details=details)
+    guarantee = Guarantee("exact", method, statement, bounds.rounding, details={"pilot_sweeps": pilot.sweeps})
+    return Sampler(guarantee, partial(draw_exactly, bounds, pilot))
 
 
 class LabelSets(Bounds):

@@ -32,6 +32,12 @@ class Trace:
     energy: NDArray[np.float64]
     counts: NDArray[np.int64]
 
+    def to_arviz(self) -> Any:
+        """A ``DataTree`` for ArviZ, with the ``energy`` and each label's ``count``."""
+        from heatbath.output.conversions import trace_to_arviz
+
+        return trace_to_arviz(self)
+
     def __repr__(self) -> str:
         return f"Trace: energy and label counts of {len(self.energy):,} chains at {len(self.steps):,} times"
 

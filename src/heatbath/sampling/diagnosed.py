@@ -6,15 +6,16 @@ The same chains then go on with the user's seed, and only those later states are
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from heatbath.arguments import require_memory
 from heatbath.engine.field import Field
-from heatbath.engine.lanes import WIDTH
+from heatbath.engine.lanes import WIDTH, aligned_copy
 from heatbath.engine.layouts import Batch, ChainLanes, Layout
 from heatbath.engine.measure import Meter
 from heatbath.engine.parallel import Job, run_jobs
@@ -23,7 +24,7 @@ from heatbath.engine.streams import start_streams
 from heatbath.errors import SamplingError
 from heatbath.sampling.diagnosis import LEAST_ESS_SHARE, Diagnosis, Records, diagnose
 from heatbath.sampling.draws import Guarantee
-from heatbath.sampling.sample import Request
+from heatbath.sampling.sample import Request, Sampler
 from heatbath.sampling.starts import constant_labeling, random_labelings
 
 _PILOT_SEED = 0
@@ -34,7 +35,9 @@ _N_REFERENCES = 4
 _ALWAYS_TRIED, _MOST_SPACING = 4, 2**11
 # A pass leaves a correlation of at most about a third between records, and so 0.04 between draws.
 _RECORDS_PER_DRAW = 3
-_DRAWS_OF_BURN_IN = 3
+# Many units start from the same few states, so what they remembered of those would never average out.
+_DRAWS_OF_BURN_IN = 16
+_DRAWS_PER_CHAIN, _MOST_DRAWS_PER_UNIT = 128, 1024
 
 
 @dataclass
@@ -59,17 +62,27 @@ class Ensemble:
     def n_chains(self) -> int:
         return len(self.batches) * self.layout.chains_per_block
 
-    def run(self, sweeps: int, workers: int) -> None:
-        run_jobs([self.visit(batch, sweeps, 1, lambda time: None) for batch in self.batches], workers)
-        self.sweeps += sweeps
+    def run(
+        self, spacing: int, workers: int, times: int = 1, look: Callable[[int], None] | None = None
+    ) -> None:
+        """Advance all the batches, and ``look`` at each, by its number, after every ``spacing`` sweeps."""
 
-    def visit(self, batch: Batch, spacing: int, times: int, look: Callable[[int], float | None]) -> Job[None]:
-        """Advance a batch, and ``look`` at it after every ``spacing`` sweeps. That may report progress."""
+        def job(number: int) -> Job[None]:
+            for time in self.advance(self.batches[number], spacing, times):
+                if look and time is not None:
+                    look(number)
+                yield 0
+
+        run_jobs([job(number) for number in range(len(self.batches))], workers)
+        self.sweeps += times * spacing
+
+    def advance(self, batch: Batch, spacing: int, times: int) -> Iterator[int | None]:
+        """Yield 0, 1, ... after every ``spacing`` sweeps, and None after each slice of work between."""
         n_nodes, scratch = self.layout.field.n_nodes, self.layout.new_scratch()
         for time in range(times):
             done = (self.sweeps + time * spacing) * n_nodes
-            yield from (0 for _ in self.layout.advance(batch, scratch, done, spacing * n_nodes))
-            yield look(time) or 0
+            yield from (None for _ in self.layout.advance(batch, scratch, done, spacing * n_nodes))
+            yield time
 
 
 def opposed_starts(field: Field, n_chains: int) -> NDArray[np.uint8]:
@@ -90,25 +103,12 @@ def opposed_starts(field: Field, n_chains: int) -> NDArray[np.uint8]:
     return np.concatenate([constant, random[: n_chains // 4], layout.unpack(batch[0])[-(n_chains // 4) :]])
 
 
-def draw_diagnosed(
-    ensemble: Ensemble, method: str, title: str, budget: float, request: Request, values: NDArray[np.uint8]
-) -> Guarantee:
+def diagnosed_sampler(
+    ensemble: Ensemble, method: str, title: str, budget: float, request: Request
+) -> Sampler:
     """``budget`` is in vector operations."""
     spacing, diagnosis = _converge(ensemble, title, budget, request.workers)
     layout, thinning = ensemble.layout, _RECORDS_PER_DRAW * spacing
-    for number, batch in enumerate(ensemble.batches):
-        batch[1][:] = start_streams(request.seed, [number], _DRAWS_EPOCH)
-    ensemble.run(_DRAWS_OF_BURN_IN * thinning, request.workers)
-
-    def draw(first: int, batch: Batch) -> Job[None]:
-        def keep(turn: int) -> int:
-            rows = values[first + turn * ensemble.n_chains :][: layout.chains_per_block]
-            rows[:] = layout.unpack(batch[0])[: len(rows)]
-            return len(rows)
-
-        return ensemble.visit(batch, thinning, len(values[first :: ensemble.n_chains]), keep)
-
-    request.run([draw(at * layout.chains_per_block, batch) for at, batch in enumerate(ensemble.batches)])
     statement = (
         f"Not proved: {ensemble.n_chains} chains of {title} from opposed starts agreed "
         f"(R-hat at most {diagnosis.rhat:.3f}), and were then drawn from every {thinning:,} sweeps."
@@ -119,7 +119,27 @@ def draw_diagnosed(
         "chains": ensemble.n_chains,
         "thinning": thinning,
     }
-    return Guarantee("diagnosed", method, statement, layout.rounding, details=details)
+    guarantee = Guarantee("diagnosed", method, statement, layout.rounding, details=details)
+    unit = min(_DRAWS_PER_CHAIN * layout.chains_per_block, _MOST_DRAWS_PER_UNIT)
+    return Sampler(guarantee, partial(_draw, ensemble, thinning, unit), unit)
+
+
+def _draw(ensemble: Ensemble, thinning: int, unit: int, seed: int, draws: range) -> Job[NDArray[np.uint8]]:
+    """Each unit of draws continues one batch from the end of the diagnosis, with a stream of its own."""
+    layout, values = ensemble.layout, np.empty((len(draws), ensemble.layout.field.n_nodes), np.uint8)
+    for first in range(0, len(draws), unit):
+        number, rows = draws[first] // unit, values[first : first + unit]
+        batch = tuple(map(aligned_copy, ensemble.batches[number % len(ensemble.batches)]))
+        batch[1][:] = start_streams(seed, [number], _DRAWS_EPOCH)
+        starts = range(-_DRAWS_OF_BURN_IN * layout.chains_per_block, len(rows), layout.chains_per_block)
+        for time in ensemble.advance(batch, thinning, len(starts)):
+            if time is None or starts[time] < 0:
+                yield 0
+                continue
+            some = rows[starts[time] :][: layout.chains_per_block]
+            some[:] = layout.unpack(batch[0])[: len(some)]
+            yield len(some)
+    return values
 
 
 def _converge(ensemble: Ensemble, title: str, budget: float, workers: int) -> tuple[int, Diagnosis]:
@@ -146,14 +166,12 @@ def _try_spacing(ensemble: Ensemble, spacing: int, length: int, workers: int) ->
     references = np.concatenate(states)[:: ensemble.n_chains // _N_REFERENCES]
     records = [Records(some, layout.field.n_labels, references) for some in states]
 
-    def record(batch: Batch, into: Records, times: int) -> Job[None]:
-        return ensemble.visit(
-            batch, spacing, times, lambda _: into.add(layout.unpack(batch[0]), *meter(batch[0]))
-        )
+    def record(number: int) -> None:
+        state = ensemble.batches[number][0]
+        records[number].add(layout.unpack(state), *meter(state))
 
     for times in (length // 4, length - length // 4):
-        run_jobs([record(*pair, times) for pair in zip(ensemble.batches, records, strict=True)], workers)
-        ensemble.sweeps += times * spacing
+        ensemble.run(spacing, workers, times, record)
         diagnosis = diagnose(records)
         # A quarter of the records can show that the spacing is far too short, but cannot pass it.
         if diagnosis.fault and diagnosis.ess < 0.7 * LEAST_ESS_SHARE * diagnosis.n_records:

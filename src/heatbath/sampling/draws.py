@@ -1,13 +1,25 @@
 """Draws, and the guarantee that comes with them."""
 
 import os
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from heatbath.errors import HeatbathError, InputError
+
+if TYPE_CHECKING:
+    import networkx
+
+    from heatbath.network.network import Network
+    from heatbath.storage.blocks import BlockFolder
+
+_SLAB_CELLS = 2**24
 
 
 @dataclass(frozen=True)
@@ -47,42 +59,139 @@ class Draws:
 
     Attributes
     ----------
-    values
-        Shape (draws, nodes): indices into ``labels``, with the nodes in the order of ``ids``.
+    source
+        Where the ``values`` are: an array, or a file that is read when they are first asked for.
     seed
         Passing it as ``rng`` gives the same draws again.
+    network
+        The network that was drawn on. Saved draws keep only its hash.
+    origin
+        The model or targets, the options and the network's hash, as they are saved.
     """
 
-    values: NDArray[np.uint8]
+    source: "NDArray[np.uint8] | BlockFolder | SavedValues"
     labels: NDArray[Any]
     ids: "pd.Index[Any]"
     guarantee: Guarantee
     seed: int
+    network: "Network | None" = field(default=None, kw_only=True)
+    origin: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+
+    @cached_property
+    def values(self) -> NDArray[np.uint8]:
+        """Shape (draws, nodes): indices into ``labels``, with the nodes in the order of ``ids``."""
+        return self.source[:, :]
 
     def __len__(self) -> int:
-        return len(self.values)
+        return int(self.source.shape[0])
+
+    def slabs(self, axis: int) -> Iterator[tuple[slice, NDArray[np.uint8]]]:
+        """The values in pieces of bounded size, cut along the draws (0) or the nodes (1)."""
+        size = max(1, _SLAB_CELLS // self.source.shape[1 - axis])
+        for start in range(0, self.source.shape[axis], size):
+            some = slice(start, start + size)
+            yield some, self.source[:, some] if axis else self.source[some, :]
 
     def shares(self) -> "pd.Series[float]":
         """Each label's share of the nodes, over all draws."""
-        flat, counts, piece = self.values.reshape(-1), np.zeros(len(self.labels)), 1 << 20
-        # bincount widens its input to eight bytes an element.
-        for start in range(0, flat.size, piece):
-            counts += np.bincount(flat[start : start + piece], minlength=len(counts))
-        return pd.Series(counts / flat.size, index=self.labels, name="share")
+        if isinstance(self.source, SavedValues):
+            return self.source.shares.copy()
+        counts, piece = np.zeros(len(self.labels)), 2**18
+        for _, slab in self.slabs(0):
+            flat = slab.ravel(order="K")
+            for start in range(0, len(flat), piece):  # bincount widens its input to eight bytes each
+                counts += np.bincount(flat[start : start + piece], minlength=len(counts))
+        return pd.Series(counts / counts.sum(), index=self.labels, name="share")
+
+    def names(self) -> list[str]:
+        return [f"draw_{number}" for number in range(len(self))]
 
     def to_frame(self) -> pd.DataFrame:
         """The labels, with a row per node and a column per draw."""
         return pd.DataFrame(self.labels[self.values.T], index=self.ids, columns=self.names())
 
-    def names(self) -> list[str]:
-        return [f"draw_{number}" for number in range(len(self))]
+    def to_xarray(self) -> Any:
+        """The labels, as a ``DataArray`` over ``draw`` and ``node``."""
+        from heatbath.output.conversions import draws_to_xarray
+
+        return draws_to_xarray(self)
+
+    def to_arviz(self) -> Any:
+        """A ``DataTree`` for ArviZ, with each node's ``label_index`` and each label's ``share``."""
+        from heatbath.output.conversions import draws_to_arviz
+
+        return draws_to_arviz(self)
+
+    def to_networkx(self) -> "networkx.Graph[Any]":
+        """The network with its attributes and weights, and a node attribute for each draw."""
+        from heatbath.output.conversions import to_networkx
+
+        return to_networkx(self)
+
+    def to_igraph(self) -> Any:
+        """As ``to_networkx``, with the ids as the vertices' names."""
+        from heatbath.output.conversions import to_igraph
+
+        return to_igraph(self)
+
+    def edge_index(self) -> NDArray[np.int64]:
+        """For graph learning: each edge in both directions, as a column of two positions in ``ids``."""
+        edges = self.require_network().edges.T.astype(np.int64)
+        return np.concatenate([edges, edges[::-1]], axis=1)
+
+    def require_network(self) -> "Network":
+        if self.network is None:
+            raise InputError("These draws have no network. If they were loaded, pass it to load as network=.")
+        return self.network
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a ``.csv`` or ``.npz`` file. It appears whole or not at all."""
-        from heatbath.output.export import save_draws
+        """Write a ``.csv``, ``.parquet``, ``.npz`` or ``.graphml`` file, whole or not at all, for `load`."""
+        from heatbath.output.saving import save_draws
 
         save_draws(self, Path(path))
+
+    def record(self) -> dict[str, Any]:
+        """What made the draws, as it is saved with them."""
+        return {"seed": self.seed, "guarantee": asdict(self.guarantee), **self.origin}
+
+    def extras(self) -> dict[str, Any]:
+        """A subclass's own fields, as JSON can hold them."""
+        return {}
+
+    @classmethod
+    def from_extras(cls, extras: Mapping[str, Any]) -> dict[str, Any]:
+        return {}
 
     def __repr__(self) -> str:
         size = f"{len(self):,} draws of {len(self.ids):,} nodes with {len(self.labels)} labels"
         return f"Draws: {size}, seed {self.seed}\n{self.guarantee}"
+
+
+@dataclass(frozen=True, eq=False)
+class SavedValues:
+    """The values of draws that went straight to a file."""
+
+    path: Path
+    shape: tuple[int, int]
+    shares: "pd.Series[float]"
+    _written: tuple[int, ...]
+
+    @classmethod
+    def of(cls, path: Path, draws: Draws) -> "SavedValues":
+        return cls(path.resolve(), (len(draws), len(draws.ids)), draws.shares(), _fingerprint(path))
+
+    @cached_property
+    def _values(self) -> NDArray[np.uint8]:
+        from heatbath.output.saving import load_draws
+
+        if not self.path.exists() or _fingerprint(self.path) != self._written:
+            raise HeatbathError(f"These draws were in {self.path}, which has since been changed or removed.")
+        return load_draws(self.path).values
+
+    def __getitem__(self, index: tuple[slice, slice]) -> NDArray[np.uint8]:
+        return self._values[index]
+
+
+def _fingerprint(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns

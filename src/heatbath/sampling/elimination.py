@@ -1,5 +1,6 @@
 """Exact draws by variable elimination: each node, last first, from its law given its separator."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,41 +11,40 @@ from heatbath.engine.lanes import WIDTH, Lanes, cast, full, load, store
 from heatbath.engine.parallel import Job
 from heatbath.engine.streams import random_bits, start_streams
 from heatbath.errors import SamplingError
-from heatbath.pairwise.elimination import MOST_ENTRIES, Buckets, eliminate, plan_elimination
+from heatbath.pairwise.elimination import MOST_ENTRIES, Buckets, Plan, eliminate, plan_elimination
 from heatbath.pairwise.model import PairwiseMRF
 from heatbath.sampling.draws import Guarantee
-from heatbath.sampling.sample import Request
+from heatbath.sampling.sample import Request, Sampler, lane_blocks
 
-_BATCH_ROWS = 2**15
 _UNIFORM_SPACING = 2.0**-32
 
 
-def draw_elimination(model: PairwiseMRF, request: Request, values: NDArray[np.uint8]) -> Guarantee:
+def elimination_sampler(model: PairwiseMRF, request: Request) -> Sampler:
     if not (plan := plan_elimination(model)):
         raise SamplingError(f"Variable elimination would need more than {MOST_ENTRIES:,} table entries.")
     tables, log_z = eliminate(model, plan)
     laws = tables.reshape(-1, model.n_labels)
     for label in range(1, model.n_labels):
         laws[:, label] += laws[:, label - 1]
-    nodes = plan.part.nodes[plan.order]
-
-    def draw(blocks: range) -> Job[None]:
-        rows = values[blocks.start * WIDTH : blocks.stop * WIDTH]
-        states = np.empty((len(blocks), len(nodes), WIDTH), np.uint8)
-        streams = start_streams(request.seed, blocks)
-        for first, last in reversed(plan.slices):
-            _draw(plan.buckets, tables, states, streams, first, last)
-            yield len(rows) * (last - first) / (len(nodes) + 1)
-        rows[:] = plan.part.held
-        _scatter(states, nodes, rows)
-        yield len(rows) / (len(nodes) + 1)
-
-    blocks, size = range(-(-len(values) // WIDTH)), max(1, _BATCH_ROWS // (model.n_nodes + WIDTH))
-    request.run([draw(blocks[first : first + size]) for first in blocks[::size]])
     statement = f"Independent draws from the model itself, by variable elimination of width {plan.width}."
     rounding = plan.rounding + model.n_labels * _UNIFORM_SPACING
     details = {"width": plan.width, "entries": plan.entries, "log_z": log_z}
-    return Guarantee("exact", "elimination", statement, rounding, details=details)
+    guarantee = Guarantee("exact", "elimination", statement, rounding, details=details)
+    return Sampler(guarantee, partial(_draw_backwards, plan, tables))
+
+
+def _draw_backwards(
+    plan: Plan, cumulative: NDArray[np.float64], seed: int, draws: range
+) -> Job[NDArray[np.uint8]]:
+    nodes, blocks = plan.part.nodes[plan.order], lane_blocks(draws)
+    states, streams = np.empty((len(blocks), len(nodes), WIDTH), np.uint8), start_streams(seed, blocks)
+    for first, last in reversed(plan.slices):
+        _draw(plan.buckets, cumulative, states, streams, first, last)
+        yield len(draws) * (last - first) / (len(nodes) + 1)
+    values = np.tile(plan.part.held.astype(np.uint8), (len(draws), 1))
+    _scatter(states, nodes, values)
+    yield len(draws) / (len(nodes) + 1)
+    return values
 
 
 @kernel

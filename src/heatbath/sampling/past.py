@@ -9,7 +9,6 @@ Running time and result are dependent. So a model is judged by a pilot run with 
 and after that no draw is ever abandoned.
 """
 
-import itertools
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -22,7 +21,7 @@ from heatbath.engine.lanes import WIDTH, aligned_copy
 from heatbath.engine.layouts import ChainLanes
 from heatbath.engine.parallel import Job
 from heatbath.engine.streams import start_streams
-from heatbath.sampling.sample import Request
+from heatbath.sampling.sample import lane_blocks
 
 # No draw reaches this epoch, so the pilot's noise is its own whatever the user's seed.
 _PILOT_SEED, _PILOT_EPOCH = 0, 2**32 - 1
@@ -86,34 +85,20 @@ def _projected_end(left: dict[int, int]) -> float:
     return now + (now - halfway) * math.log(left[now]) / fall if fall > 0 else math.inf
 
 
-def draw_exactly(bounds: Bounds, pilot: Pilot, request: Request, values: NDArray[np.uint8]) -> int:
-    """Fill ``values``, and return how many sweeps back the furthest draw began."""
+def draw_exactly(bounds: Bounds, pilot: Pilot, seed: int, draws: range) -> Job[NDArray[np.uint8]]:
+    n_nodes, scratch, blocks = bounds.field.n_nodes, bounds.new_scratch(), lane_blocks(draws)
     # With this margin few blocks have to start again.
     first_epoch = math.ceil(1.25 * pilot.sweeps) + 1
-    batches = bounds.batches(request.n_draws, request.workers)
-    return max(
-        request.run([_draw_batch(bounds, first_epoch, request.seed, blocks, values) for blocks in batches])
-    )
-
-
-def _draw_batch(
-    bounds: Bounds, first_epoch: int, seed: int, blocks: range, values: NDArray[np.uint8]
-) -> Job[int]:
-    n_nodes, scratch = bounds.field.n_nodes, bounds.new_scratch()
-    draws_per_update = len(values[bounds.chains_of(blocks)]) / (first_epoch * n_nodes)
-    waiting = np.array(blocks)
-    for oldest in itertools.count():
+    finished = np.empty((len(blocks), *bounds.widest.shape[1:]), bounds.widest.dtype)
+    waiting, oldest = np.array(blocks), 0
+    while len(waiting):
         states = aligned_copy(np.broadcast_to(bounds.widest, (len(waiting), *bounds.widest.shape[1:])))
         for epoch in range(oldest, -1, -1):
             batch = states, start_streams(seed, waiting, epoch)
             for updates in bounds.advance(batch, scratch, 0, (first_epoch << max(epoch - 1, 0)) * n_nodes):
-                yield updates * draws_per_update * (oldest == 0)
+                yield 0 if oldest else len(draws) * updates / (first_epoch * n_nodes)
         # A lane that met earlier than its block gives the same draw from any older start.
         met = bounds.undecided(states) == 0
-        draws = (waiting[met, None] * WIDTH + np.arange(WIDTH)).ravel()
-        draws = draws[draws < len(values)]
-        values[draws] = bounds.decided(states[met])[: len(draws)]
-        waiting = waiting[~met]
-        if not len(waiting):
-            break
-    return first_epoch << oldest
+        finished[waiting[met] - blocks.start] = states[met]
+        waiting, oldest = waiting[~met], oldest + 1
+    return bounds.decided(finished)[: len(draws)]

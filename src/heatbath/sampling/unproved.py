@@ -11,9 +11,8 @@ from heatbath.engine.tempering import Tempering
 from heatbath.engine.update import Potts, TwoLabels
 from heatbath.errors import SamplingError
 from heatbath.pairwise.model import PairwiseMRF
-from heatbath.sampling.diagnosed import Ensemble, draw_diagnosed
-from heatbath.sampling.draws import Guarantee
-from heatbath.sampling.sample import Request
+from heatbath.sampling.diagnosed import Ensemble, diagnosed_sampler
+from heatbath.sampling.sample import Request, Sampler
 
 # In vector operations: about half a minute of one core. Plain sweeps get less, since tempering can follow.
 _BUDGET, _GLAUBER_BUDGET = 2**36, 2**34
@@ -21,19 +20,19 @@ _TUNING_ROUNDS, _TUNING_SWEEPS = 8, 32
 _MOST_REJECTED = 0.85
 
 
-def draw_glauber(model: PairwiseMRF, request: Request, values: NDArray[np.uint8]) -> Guarantee:
+def glauber_sampler(model: PairwiseMRF, request: Request) -> Sampler:
     ensemble = Ensemble.start(ChainLanes(model.field))
-    return draw_diagnosed(ensemble, "glauber", "Glauber dynamics", _GLAUBER_BUDGET, request, values)
+    return diagnosed_sampler(ensemble, "glauber", "Glauber dynamics", _GLAUBER_BUDGET, request)
 
 
-def draw_swendsen_wang(model: PairwiseMRF, request: Request, values: NDArray[np.uint8]) -> Guarantee:
+def swendsen_wang_sampler(model: PairwiseMRF, request: Request) -> Sampler:
     field = model.field
     if not (field.kind is TwoLabels or (field.kind is Potts and (_couplings(field) >= 0).all())):
         raise SamplingError("Swendsen-Wang needs two labels, or a Potts model in which every edge attracts.")
     if request.method == "auto" and _is_frustrated(field):
         raise SamplingError("Swendsen-Wang does not help, since no labeling satisfies every edge.")
-    return draw_diagnosed(
-        Ensemble.start(Clusters(field)), "swendsen-wang", "Swendsen-Wang", _BUDGET, request, values
+    return diagnosed_sampler(
+        Ensemble.start(Clusters(field)), "swendsen-wang", "Swendsen-Wang", _BUDGET, request
     )
 
 
@@ -59,7 +58,7 @@ def _is_frustrated(field: Field) -> bool:
     return bool((parts[0::2] == parts[1::2]).any())
 
 
-def draw_tempering(model: PairwiseMRF, request: Request, values: NDArray[np.uint8]) -> Guarantee:
+def tempering_sampler(model: PairwiseMRF, request: Request) -> Sampler:
     layout = Tempering(model.field)
     ensemble = Ensemble.start(layout)
     for tuned in range(_TUNING_ROUNDS):
@@ -71,4 +70,4 @@ def draw_tempering(model: PairwiseMRF, request: Request, values: NDArray[np.uint
                 f"{rejected.mean():.0%} of the swaps failed.",
                 rejected=rejected,
             )
-    return draw_diagnosed(ensemble, "tempering", "parallel tempering", _BUDGET, request, values)
+    return diagnosed_sampler(ensemble, "tempering", "parallel tempering", _BUDGET, request)

@@ -1,5 +1,6 @@
 """Files that are whole or absent."""
 
+import glob
 import os
 import secrets
 import shutil
@@ -29,19 +30,30 @@ def refuse_overwriting(path: Path, *inputs: str | Path | None) -> None:
                 raise InputError(f"Cannot write {path}: it is one of this run's inputs.")
 
 
+def remove_abandoned(path: Path) -> None:
+    """Remove what a process left that was killed while it wrote ``path``."""
+    target = path.resolve()
+    for partial in target.parent.glob(f".{glob.escape(target.name[:50])}.{'?' * 16}.heatbath"):
+        partial.unlink(missing_ok=True)
+
+
+def sync(file: BinaryIO) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+
+
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Write beside ``path``, and take its place only once everything is on disk."""
     require_writable(path)
     target = path.resolve()
-    partial = target.with_name(f".heatbath-{secrets.token_hex(8)}.partial")
+    partial = target.with_name(f".{target.name[:50]}.{secrets.token_hex(8)}.heatbath")
     try:
         with partial.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, partial)
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            sync(file)
         partial.replace(target)
     except OSError as error:
         raise HeatbathError(f"Cannot write {path}: {error.strerror or error}.") from error

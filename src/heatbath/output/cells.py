@@ -1,0 +1,27 @@
+"""Users' text in the cells of a CSV file."""
+
+import re
+from collections.abc import Iterable
+
+# Text that a spreadsheet would run, or that looks as if it had been escaped already.
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
+
+
+def as_cell(value: object) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula. Numbers are left alone."""
+    text = "" if value is None else str(value)
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
+
+
+def from_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def csv_cells(values: Iterable[object]) -> list[bytes]:
+    quoted = (
+        '"{}"'.format(cell.replace('"', '""')) if _NEEDS_QUOTES.search(cell) else cell
+        for cell in map(as_cell, values)
+    )
+    return [cell.encode() for cell in quoted]

@@ -1,0 +1,149 @@
+import csv
+import json
+
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import heatbath as hb
+
+FORMATS = [".csv", ".parquet", ".npz", ".graphml"]
+TEXT = st.text(st.characters(codec="utf-8"), min_size=1, max_size=6).map("x{}".format)
+
+
+def draws_of(ids, labels, n_draws=3):
+    values = np.random.default_rng(0).integers(len(labels), size=(n_draws, len(ids)), dtype=np.uint8)
+    return hb.Draws(values, pd.Index(labels).to_numpy(), pd.Index(ids), hb.Guarantee("exact", "none", ""), 7)
+
+
+def saved_rows(draws, path):
+    draws.save(path)
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.reader(file))
+
+
+@given(
+    ids=st.lists(TEXT, min_size=1, unique=True), labels=st.lists(TEXT, min_size=2, max_size=9, unique=True)
+)
+def test_any_text_comes_back_from_a_csv(tmp_path_factory, ids, labels):
+    draws = draws_of(ids, labels)
+    header, *rows = saved_rows(draws, tmp_path_factory.mktemp("csv") / "draws.csv")
+    assert header == ["id", "draw_0", "draw_1", "draw_2"]
+    assert rows == [
+        [node, *(labels[at] for at in column)] for node, column in zip(ids, draws.values.T, strict=True)
+    ]
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
+    rows = saved_rows(
+        draws_of(["=1+1", "@ann", "-1", "+2.5e3", "-x", "'=1"], ["=A1", "=A2"]), tmp_path / "d.csv"
+    )
+    assert [row[0] for row in rows[1:]] == ["'=1+1", "'@ann", "-1", "+2.5e3", "'-x", "''=1"]
+    assert {cell for row in rows[1:] for cell in row[1:]} == {"'=A1", "'=A2"}
+
+
+def test_a_large_csv_is_written_in_pieces(tmp_path):
+    draws = draws_of(range(3000), [-1, 1], n_draws=700)
+    draws.save(tmp_path / "draws.csv")
+    assert np.array_equal(pd.read_csv(tmp_path / "draws.csv", index_col="id"), draws.to_frame())
+
+
+@pytest.mark.parametrize("ids", [[5, 3], ["007", "NA"]])
+def test_an_npz_loads_without_pickle(tmp_path, ids):
+    draws = draws_of(ids, ["no", "yes"])
+    draws.save(tmp_path / "draws.npz")
+    with np.load(tmp_path / "draws.npz") as saved:
+        assert np.array_equal(saved["values"], draws.values)
+        assert (saved["ids"].tolist(), saved["labels"].tolist()) == (ids, ["no", "yes"])
+        record = json.loads(saved["record"].item())
+    assert (record["format"], record["seed"], record["guarantee"]["kind"]) == (1, 7, "exact")
+
+
+def assert_same(loaded, draws):
+    assert type(loaded) is type(draws)
+    assert np.array_equal(loaded.values, draws.values)
+    assert (loaded.ids.tolist(), loaded.labels.tolist()) == (draws.ids.tolist(), draws.labels.tolist())
+    assert (loaded.seed, loaded.guarantee) == (draws.seed, draws.guarantee)
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize(
+    ("ids", "labels"),
+    [
+        ([7, -1, 3], [-1, 1]),
+        (["007", "NA", "7"], [0.5, 1.25, 2.0]),
+        (["=1+1", "'=x", 'a,"b"\nc'], ["=A1", "-1", " é ", "'@"]),
+        ([0.5, 1.0, 2.5], [False, True]),
+    ],
+)
+def test_draws_load_back_unchanged(tmp_path, suffix, ids, labels):
+    model = hb.potts(nx.path_graph(ids), n_labels=len(labels), beta=0.1, labels=labels)
+    draws, path = hb.sample(model, 5, rng=1, method="elimination"), tmp_path / f"draws{suffix}"
+    draws.save(path)
+    loaded = hb.load(path)
+    assert_same(loaded, draws)
+    assert loaded.origin["model"]["beta"] == 0.1
+    assert hb.load(path, network=model.network).network is model.network
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_populations_load_with_their_gaps_and_their_tables(tmp_path, suffix):
+    network = hb.example("random:200,6")
+    network.attributes["trait"] = np.resize(["a", "b", "b", None], 200)
+    made = hb.generate(network, 3, like="trait", sweeps=200, rng=1)
+    made.save(tmp_path / f"people{suffix}")
+    loaded = hb.load(tmp_path / f"people{suffix}")
+    assert_same(loaded, made)
+    assert repr(loaded) == repr(made)
+    assert loaded.achieved.equals(made.achieved)
+    assert loaded.counts.equals(made.counts)
+
+
+def test_networkx_and_igraph_read_the_labels_from_graphml(tmp_path):
+    made = hb.generate(hb.example("karate"), 2, shares={"yes": 0.5, "no": 0.5}, assortativity=0.3, rng=1)
+    made.save(tmp_path / "club.graphml")
+    expected = made.to_frame()["draw_1"].tolist()
+    read = nx.read_graphml(tmp_path / "club.graphml")
+    assert [label for _, label in read.nodes(data="draw_1")] == expected
+    assert (read.number_of_edges(), read.nodes["0"]["club"]) == (78, "Mr. Hi")
+    assert igraph.Graph.Read_GraphML(str(tmp_path / "club.graphml")).vs["draw_1"] == expected
+
+
+def test_a_table_of_results_loads_with_its_record(tmp_path):
+    network = hb.example("karate")
+    study = hb.referral_study(
+        network, {"=club": "club"}, size=10, n_seeds=2, label="Officer", replicates=0, rng=3
+    )
+    study.save(tmp_path / "study.csv")
+    loaded = hb.load(tmp_path / "study.csv")
+    assert "'=club" in (tmp_path / "study.csv").read_text()
+    assert loaded.equals(study.table)
+    assert (loaded.attrs["seed"], loaded.attrs["network"]["edges"]) == (3, 78)
+
+
+def test_what_cannot_be_vouched_for_is_not_loaded(tmp_path):
+    draws = hb.sample(hb.ising(hb.example("path:4"), coupling=0.1), 3, rng=1, out=tmp_path / "draws.csv")
+    with pytest.raises(hb.InputError, match="another network"):
+        hb.load(tmp_path / "draws.csv", network=hb.example("star:4"))
+    record = (tmp_path / "draws.csv.json").read_text()
+    (tmp_path / "draws.csv").write_text("id,draw_0\n0,1\n")
+    with pytest.raises(hb.InputError, match="has changed since"):
+        hb.load(tmp_path / "draws.csv")
+    with pytest.raises(hb.HeatbathError, match="since been changed"):
+        draws.to_frame()
+    (tmp_path / "draws.csv.json").write_text(record.replace('"format": 1', '"format": 2'))
+    with pytest.raises(hb.InputError, match="newer heatbath"):
+        hb.load(tmp_path / "draws.csv")
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_missing_or_foreign_file_is_named(tmp_path, suffix):
+    with pytest.raises(hb.InputError, match="No such file"):
+        hb.load(tmp_path / f"file{suffix}")
+    (tmp_path / f"file{suffix}").write_text("hello")
+    with pytest.raises(hb.InputError, match=r"not saved by heatbath|no record beside"):
+        hb.load(tmp_path / f"file{suffix}")

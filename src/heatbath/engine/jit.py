@@ -6,6 +6,7 @@ None of them uses ``fastmath``, which would make draws depend on the CPU.
 import contextlib
 import functools
 import hashlib
+import pickle
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -63,29 +64,40 @@ def on_first_compile(callback: Callable[[], None]) -> Iterator[None]:
 
 
 class _PackageCache(FunctionCache):  # type: ignore[misc]
-    """Goes stale when any file of compiled code changes: Numba alone misses a callee in another file."""
+    """Numba's cache, with files named for the package's source and for the signature.
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # In the name, since Numba unpickles an index before it checks it, and the old types may be gone.
-        self._stem = f"{self._impl.filename_base}.{_source_digest()[:16]}"
-        self._cache_file = IndexDataCacheFile(self.cache_path, self._stem, _source_digest())
+    Alone, it misses an edit to a callee in another file and unpickles types that may be gone. And two
+    processes that compile at once can give one numbered file to different signatures.
+    """
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first spend 0.3 s importing its compiler. Compiled code needs only the runtime.
         rtsys.initialize(context)
-        with contextlib.suppress(OSError):
+        self._open(signature, context.codegen())
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
             return self._load_overload(signature, context)
 
     def save_overload(self, signature: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):  # a full disk costs the cache, not the run
-            for file in Path(self.cache_path).glob(f"{self._stem.partition('-')[0]}-*.nb[ic]"):
-                if _source_digest()[:16] not in file.name:
-                    file.unlink(missing_ok=True)
+        self._open(signature, data.codegen)
+        with contextlib.suppress(
+            OSError, EOFError, pickle.UnpicklingError
+        ):  # that costs the cache, not the run
             super().save_overload(signature, data)
+            for file in Path(self.cache_path).glob(f"{self._impl.filename_base.partition('-')[0]}-*.nb[ic]"):
+                if _source_digest() not in file.name:
+                    file.unlink(missing_ok=True)
+
+    def _open(self, signature: Any, codegen: Any) -> None:
+        variant = _digest(repr((list(map(str, signature)), codegen.magic_tuple())).encode())
+        name = f"{self._impl.filename_base}.{_source_digest()}.{variant}"
+        self._cache_file = IndexDataCacheFile(self.cache_path, name, _source_digest())
+
+
+def _digest(text: bytes) -> str:
+    return hashlib.sha256(text).hexdigest()[:16]
 
 
 @functools.cache
 def _source_digest() -> str:
     sources = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    return hashlib.sha256(b"".join(text for text in sources if b"heatbath.engine.jit" in text)).hexdigest()
+    return _digest(b"".join(text for text in sources if b"heatbath.engine.jit" in text))

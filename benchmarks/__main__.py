@@ -15,6 +15,7 @@ BENCHMARKS = [
     "scaling",
     "exact",
     "clusters",
+    "reach",
     "start",
     "clique",
     "hubs",

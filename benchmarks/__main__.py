@@ -17,6 +17,7 @@ BENCHMARKS = [
     "clusters",
     "reach",
     "start",
+    "reading",
     "clique",
     "hubs",
     "populations",

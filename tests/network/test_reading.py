@@ -1,32 +1,13 @@
 import gzip
 
-import numpy as np
 import pandas as pd
 import pytest
+from edge_sets import named_edges, pairs
 from hypothesis import given
 from hypothesis import strategies as st
 
 import heatbath as hb
-from heatbath.network import text
-from heatbath.network.reading import read_network
-from heatbath.network.tables import read_matrix
-
-
-@pytest.fixture
-def write(tmp_path):
-    def write(content, name="edges.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
-
-
-def named_edges(net):
-    return {frozenset(net.ids[pair]) for pair in net.edges}
-
-
-def pairs(*edges):
-    return {frozenset(edge) for edge in edges}
+from heatbath import read_network
 
 
 @pytest.mark.parametrize(
@@ -49,6 +30,7 @@ def pairs(*edges):
         "sep=;\nfrom;to\n1;2\n2;3\n3;10\n",
         "from,to\n1,2\nfrom,to\n2,3\n3,10\n",
         '"","V1","V2"\n"1",1,2\n"2",2,3\n"3",3,10\n',
+        '"from" "to"\n"1" 1 2\n"2" 2 3\n"3" 3 10\n',
         ",0,1\n0,2,1\n1,2,3\n2,3,10\n",
         "year,To,From\n2020,1,2\n2021,2,3\n2022,3,10\n",
         "1 2 0,5\n2 3 1,5\n3 10 2,5\n",
@@ -111,7 +93,7 @@ def test_weights_are_used_or_reported(write, content, weight):
         ("1 2\n#2 3\n3 4\n", "comments", True, [(1, 2), (3, 4)]),
         ("1,2,a;b\n2,3,c;d\n", "separator", ",", [(1, 2), (2, 3)]),
         ("time,i,j\n20,1,2\n", "ends", ("i", "j"), [(1, 2)]),
-        ("0 1 2\n1 2 3\n2 3 4\n", "ends", (1, 2), [(0, 1), (1, 2), (2, 3)]),
+        ("0 1 2\n1 2 3\n2 3 4\n", "matrix", False, [(0, 1), (1, 2), (2, 3)]),
     ],
 )
 def test_an_ambiguity_names_the_option_that_settles_it(write, content, option, value, edges):
@@ -146,33 +128,17 @@ def test_a_bad_row_is_named_by_its_line(write, bad, n_before):
         ("giver,taker\n", "header"),
         ("1,2.0\n2,3.0\n", "one format"),
         ("3 3 2\n1 2\n2 3\n", "line 1"),
-        ('"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n', "line 1"),
         ("from,to,to\n1,2,3\n", "same name"),
-        ('Creator "x"\ngraph\n[\n node [ id 1 ]\n]', "GML"),
-        ("% note\n*Vertices 2\n*Edges\n1 2\n", "Pajek"),
-        ("%%MatrixMarket matrix coordinate real general\n2 2 1\n1 2 1\n", "Matrix Market"),
-        ('<?xml version="1.0"?>\n<graphml/>', "GraphML"),
         ("0 1 {'a': 1, 'b': 2}\n", "networkx"),
-        (b"PK\x03\x04\x00", "Excel"),
+        (b"PK\x03\x04\x00", "not a zip file"),
+        ('<?xml version="1.0"?>\n<svg/>', "neither GraphML nor GEXF"),
         (bytes(range(256)), "not text"),
         (gzip.compress(b"1,2\n" * 99)[:-9], "Cannot read"),
-        ("0 1 0\n1 0 1\n0 1 0\n", "adjacency matrix"),
-        ("0 2.5 0\n1 0 7\n0 3 0\n", "adjacency matrix"),
-        (",a,b\na,0,1\nb,1,0\n", "adjacency matrix"),
-        ("V1,V2,V3\n0,2,0\n2,0,1\n0,1,0\n", "adjacency matrix"),
-        ("a,0,2,0\nb,2,0,1\nc,0,1,0\n", "adjacency matrix"),
     ],
 )
 def test_what_is_no_edge_list_is_refused(write, content, message):
     with pytest.raises(hb.InputError, match=message):
         read_network(write(content))
-
-
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
-def test_the_size_limit_counts_unzipped_bytes(write, monkeypatch, pack):
-    monkeypatch.setattr(text, "MOST_BYTES", 1000)
-    with pytest.raises(hb.InputError, match="the limit"):
-        read_network(write(pack(b"1,2\n" * 300)))
 
 
 def test_a_name_is_an_example_unless_a_file_has_it(write, tmp_path, monkeypatch):
@@ -183,55 +149,8 @@ def test_a_name_is_an_example_unless_a_file_has_it(write, tmp_path, monkeypatch)
     with pytest.raises(hb.InputError, match="weight does not apply"):
         read_network("karate", weight="w")
     with pytest.raises(hb.InputError, match="missing does not apply"):
-        read_network("karate", missing=0)
+        read_network("path:3", missing=0)
     assert read_network(write("1,2\n", "karate").name).n_edges == 1
-
-
-def test_attributes_keep_their_kind(write):
-    people = write(
-        "Age;ID;zip;score;region\n0;3;007;1,5;NA\n41;2;010;NA;EU\n;1;7;0,0;\n9;4;7;2;EU\n", "n.csv"
-    )
-    net = read_network(write("1,2\n2,3\n"), nodes=people, missing={"age": 0})
-    expected = {
-        "Age": pd.array([None, 41, None, 9], dtype="Int64"),
-        "zip": ["007", "010", "7", "7"],
-        "score": [1.5, np.nan, 0, 2],
-        "region": ["NA", "EU", None, "EU"],
-    }
-    pd.testing.assert_frame_equal(net.attributes, pd.DataFrame(expected, index=[3, 2, 1, 4]))
-    assert named_edges(net) == pairs((1, 2), (2, 3))
-    assert any("Kept 'NA'" in note for note in net.notes)
-    everywhere = read_network(write("1,2\n2,3\n"), nodes=people, missing=[0, "NA"])
-    assert everywhere.attributes.isna().sum().tolist() == [2, 0, 2, 2]
-
-
-@pytest.mark.parametrize("head", ["", "pupil,sex\n", "Class 4b,\n\npupil,sex\n"])
-def test_known_ids_show_whether_a_node_table_has_a_header(write, head):
-    net = read_network(write("from,to\nann,bo\n"), nodes=write(f"{head}ann,F\nbo,M\n", "n.csv"))
-    assert net.attributes.iloc[:, 0].to_dict() == {"ann": "F", "bo": "M"}
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("id,x\n0,a\n1,b\n2,c\n", "ids do not match"),
-        ("id,x\n1,a\n2,b\n1,c\n", "line 4: 1 occurs again"),
-        ("id,x\n1,1\n2,1\n3,1\nTotal,3\n", "line 5: this looks like a row of totals"),
-        ("smoke\n0\n1\n0\n", "id_column"),
-        ("id,x\n01,a\n02,b\n03,c\n", "id_column"),
-        ("id x y\n1 a b\n2 c\n3 d e\n", "line 3"),
-    ],
-)
-def test_a_node_table_that_does_not_fit_is_refused(write, content, message):
-    with pytest.raises(hb.InputError, match=message):
-        read_network(write("1,2\n2,3\n"), nodes=write(content, "n.csv"))
-
-
-def test_read_matrix(write):
-    assert read_matrix(write("# V\n0;1,5\ninf;-2\n")).tolist() == [[0, 1.5], [np.inf, -2]]
-    assert read_matrix(write("0.5\n1\n")).tolist() == [[0.5], [1]]
-    with pytest.raises(hb.InputError, match="line 1: expected a number"):
-        read_matrix(write("a,b\n0,1\n1,0\n"))
 
 
 IDS = st.text('ab07é ,;"', min_size=1, max_size=4).filter(lambda name: name == name.strip())
@@ -250,29 +169,9 @@ def test_what_pandas_writes_reads_back(tmp_path_factory, edges, separator):
     assert dict(zip(names, net.weights, strict=True)) == edges
 
 
-@pytest.mark.parametrize(
-    ("edges", "nodes", "counts"),
-    [
-        (
-            "email-eu-core/email-Eu-core.txt",
-            "email-eu-core/email-Eu-core-department-labels.txt",
-            (1005, 16064),
-        ),
-        ("lastfm-asia/lastfm_asia_edges.csv", "lastfm-asia/lastfm_asia_target.csv", (7624, 27806)),
-        ("github/git_edges.csv", None, (37700, 289003)),
-        ("ca-grqc/CA-GrQc.txt", None, (5242, 14484)),
-    ],
-)
-def test_real_edge_lists(data, edges, nodes, counts):
-    net = read_network(data / edges, nodes=nodes and data / nodes)
-    assert (net.n_nodes, net.n_edges) == counts
-    assert net.attributes.notna().all(axis=None)
+def test_a_true_weight_is_never_the_first_column(write):
+    assert read_network(write("1 2 5\n2 3 7\n"), weight=True).weights.tolist() == [5, 7]
 
 
-def test_real_files_in_other_formats_are_refused(data):
-    others = [
-        path for suffix in ("gml", "graphml", "net", "paj", "mtx") for path in data.glob(f"*/*.{suffix}")
-    ]
-    for path in [*others, data / "lazega/Friend.txt", data / "s50/s50-friendships-adjmatrix.txt"]:
-        with pytest.raises(hb.InputError, match=r"only (edge lists|delimited text tables) can be read"):
-            read_network(path)
+def test_a_gap_that_became_a_node_is_reported(write):
+    assert "Kept 'NA' as a node" in read_network(write("from,to\n1,2\n3,NA\n")).notes[0]

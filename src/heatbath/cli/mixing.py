@@ -68,7 +68,7 @@ def mixing(
     with working("Bounding"):
         net = reading.read(network)
         result = hb.mixing(
-            model.build(net),
+            model.build(net, reading.decimal),
             epsilon=epsilon,
             scan=scan,
             node_weights=node_weights,

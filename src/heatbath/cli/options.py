@@ -20,19 +20,25 @@ class NetworkOptions:
     Attributes
     ----------
     nodes
-        A table with a row per node: its id and its attributes.
+        A table with a row per node: its id and its attributes. Name a sheet as in book.xlsx#people.
     weight
-        The column of edge weights. Without a header, columns are numbered from 1.
+        The column or attribute of edge weights, or true for a matrix's entries. Unnamed columns count from 1.
     missing
         A code for a missing attribute. May be repeated.
     directed
-        Keep each edge's direction.
+        Keep each edge's direction. By default as the file says; an edge list is undirected.
     repeats
         How to combine the weights of a repeated edge.
     ends
         The two columns that hold an edge's ends.
+    matrix
+        Whether the table is an adjacency matrix or an edge list.
+    id_attribute
+        The node attribute of a GML, GraphML, GEXF or Pajek file that gives the ids.
     id_column
         The node table's column of ids.
+    by_order
+        Join the node table by the order of its rows.
     keep_unmatched
         Accept a node table although it and the edges each have ids that the other lacks.
     separator
@@ -44,7 +50,7 @@ class NetworkOptions:
     nodes_header
         Whether the node table has a header.
     decimal
-        The decimal mark.
+        The decimal mark, in every file.
     comments
         Whether lines that start with # or % are comments.
     """
@@ -52,10 +58,13 @@ class NetworkOptions:
     nodes: Path | None = None
     weight: str | None = None
     missing: list[str] | None = None
-    directed: bool = False
+    directed: Annotated[bool | None, Parameter(negative="--undirected")] = None
     repeats: Literal["sum", "mean", "min", "max"] | None = None
     ends: tuple[str, str] | None = None
+    matrix: Annotated[bool | None, Parameter(negative="--no-matrix")] = None
+    id_attribute: str | None = None
     id_column: str | None = None
+    by_order: bool = False
     keep_unmatched: bool = False
     separator: str | None = None
     header: Annotated[bool | None, Parameter(negative="--no-header")] = None
@@ -65,7 +74,10 @@ class NetworkOptions:
     comments: Annotated[bool | None, Parameter(negative="--no-comments")] = None
 
     def read(self, source: str) -> "Network":
-        return hb.read_network(source, **asdict(self))
+        options = asdict(self)
+        if str(self.weight).lower() == "true":
+            options["weight"] = True
+        return hb.read_network(source, **options)
 
 
 DEFAULT_READING = NetworkOptions()
@@ -111,9 +123,9 @@ class ModelOptions:
     power
         ordinal: an edge's energy is the distance between its labels to this power, 2 by default.
     interaction
-        pairwise: a file with the symmetric matrix of edge energies.
+        pairwise: a file with the symmetric matrix of edge energies, which may name the labels.
     node_energy
-        potts, ordinal, pairwise: a file with a column per label, and one row or a row per node.
+        potts, ordinal, pairwise: a file with a column per label, and one row, or a row per node after its id.
     labels
         potts, ordinal, pairwise: the labels' names, as low,middle,high.
     fixed
@@ -145,24 +157,26 @@ class ModelOptions:
     def given(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None and name != "model"}
 
-    def build(self, network: "Network") -> "PairwiseMRF":
-        from heatbath.network.tables import read_matrix
+    def build(self, network: "Network", decimal: str | None = None) -> "PairwiseMRF":
+        from heatbath.network.energies import read_interaction, read_node_energy
 
-        readers: dict[str, Any] = {
-            "interaction": read_matrix,
-            "node_energy": lambda path: read_matrix(path).squeeze(),
-            "labels": lambda text: [label.strip() for label in text.split(",")],
-            "fixed": lambda text: {
+        options = self.given
+        if self.labels is not None:
+            options["labels"] = [label.strip() for label in self.labels.split(",")]
+        if self.fixed is not None:
+            options["fixed"] = {
                 node: label.removeprefix("+") if self.model == "ising" else label
-                for node, label in assignments("--fixed", text).items()
-            },
-        }
-        options = {
-            name: readers[name](value) if name in readers else value for name, value in self.given.items()
-        }
-        model: PairwiseMRF = getattr(hb, "PairwiseMRF" if self.model == "pairwise" else self.model)(
-            network, **options
-        )
+                for node, label in assignments("--fixed", self.fixed).items()
+            }
+        if self.interaction is not None:
+            options["interaction"] = read_interaction(
+                self.interaction, options.get("labels"), decimal=decimal
+            )
+        family = getattr(hb, "PairwiseMRF" if self.model == "pairwise" else self.model)
+        if self.node_energy is not None:
+            labels = family(network, **options | {"node_energy": None}).labels
+            options["node_energy"] = read_node_energy(self.node_energy, network, labels, decimal=decimal)
+        model: PairwiseMRF = family(network, **options)
         return model
 
     def __str__(self) -> str:

@@ -54,7 +54,7 @@ def sample(
     with working("Sampling", draws) as progress, connected(scheduler) as executor:
         net = reading.read(network)
         result = hb.sample(
-            model.build(net),
+            model.build(net, reading.decimal),
             draws,
             method=method,
             epsilon=epsilon,

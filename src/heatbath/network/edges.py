@@ -27,6 +27,10 @@ class RawGraph:
     directed: bool = False
     attributes: pd.DataFrame | None = None
     notes: list[str] = field(default_factory=list)
+    named: bool = True
+    """False if the ids are only the numbers of rows, which a node table may count otherwise or name."""
+    ordered: bool = True
+    """False if the order of the ids is an accident of the order of the edges."""
 
 
 class Cleanup(NamedTuple):
@@ -60,16 +64,16 @@ def simplify(raw: RawGraph, repeats: str | None) -> SimpleEdges:
             raise InputError("repeats says how to combine weights, but no weight was chosen.")
     _require_finite_weights(raw)
     tails, heads = raw.pairs.T
-    proper = tails != heads
-    n_proper = int(np.count_nonzero(proper))
-    kept = slice(None) if n_proper == len(proper) else proper
-    keys = _pack(np.minimum(tails, heads), np.maximum(tails, heads))[kept]
+    loops = np.flatnonzero(tails == heads)
+    keys = _pack(tails, heads, loops, directed=False)
     if raw.weights is None:
-        edges, weights = _distinct_pairs(keys), None
+        edges, weights = _distinct_pairs(keys, len(loops)), None
     else:
-        edges, weights = _combine(keys, raw.weights[kept], repeats, raw.ids)
-    arcs = _distinct_pairs(_pack(tails, heads)[kept]) if raw.directed else None
-    cleanup = Cleanup(n_proper - len(edges if arcs is None else arcs), len(proper) - n_proper)
+        order = np.argsort(keys)[len(loops) :]
+        keys.sort()  # faster than following the order around memory
+        edges, weights = _combine(keys[len(loops) :], raw.weights[order], repeats, raw.ids)
+    arcs = _distinct_pairs(_pack(tails, heads, loops, directed=True), len(loops)) if raw.directed else None
+    cleanup = Cleanup(len(tails) - len(loops) - len(edges if arcs is None else arcs), len(loops))
     return SimpleEdges(edges, weights, arcs, cleanup)
 
 
@@ -84,8 +88,6 @@ def _require_finite_weights(raw: RawGraph) -> None:
 def _combine(
     keys: NDArray[np.int64], weights: NDArray[np.float64], repeats: str | None, ids: "pd.Index[Any]"
 ) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    order = np.argsort(keys)
-    keys, weights = keys[order], weights[order]
     first = _first_of_run(keys)
     if first.all():
         return _unpack(keys), weights
@@ -108,9 +110,9 @@ def _combine(
     return _unpack(keys[first]), combined
 
 
-def _distinct_pairs(keys: NDArray[np.int64]) -> NDArray[np.int32]:
+def _distinct_pairs(keys: NDArray[np.int64], n_loops: int) -> NDArray[np.int32]:
     keys.sort()  # several times as fast as np.unique, which hashes
-    return _unpack(keys[_first_of_run(keys)])
+    return _unpack(keys[n_loops:][_first_of_run(keys[n_loops:])])
 
 
 def _first_of_run(values: NDArray[Any]) -> NDArray[np.bool_]:
@@ -119,17 +121,26 @@ def _first_of_run(values: NDArray[Any]) -> NDArray[np.bool_]:
     return first
 
 
-def _pack(high: NDArray[np.integer], low: NDArray[np.integer]) -> NDArray[np.int64]:
-    keys = high.astype(np.int64)
-    keys <<= 32
-    keys |= low.astype(np.int64, copy=False)
-    return keys
+def _pack(
+    tails: NDArray[np.integer], heads: NDArray[np.integer], loops: NDArray[np.intp], *, directed: bool
+) -> NDArray[np.int64]:
+    """Keys that sort as the pairs do, with self-loops first. Temporary arrays would double the time."""
+    halves = np.empty((len(tails), 2), dtype="<i4")
+    if directed:
+        halves[:, 1], halves[:, 0] = tails, heads
+    else:
+        np.minimum(tails, heads, out=halves[:, 1], casting="unsafe")
+        np.maximum(tails, heads, out=halves[:, 0], casting="unsafe")
+    halves[loops] = -1
+    return halves.view("<i8").ravel()
 
 
 def _unpack(keys: NDArray[np.int64]) -> NDArray[np.int32]:
-    pairs = np.empty((len(keys), 2), dtype=np.int32)
-    pairs[:, 0] = keys >> 32
-    pairs[:, 1] = keys  # the cast keeps the low half
+    """In place, so the keys are lost."""
+    pairs = keys.view("<i4").reshape(-1, 2)
+    for at in range(0, len(pairs), 2**16):
+        block = pairs[at : at + 2**16]
+        block[:, 0], block[:, 1] = block[:, 1].copy(), block[:, 0].copy()
     return pairs
 
 

@@ -58,7 +58,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Layout:
-    """Where the rows of ``text`` start, and how they split. Columns without a name are numbered from 1."""
+    """Where the rows of ``text`` start, at ``first_line`` and the byte ``start``, and how they split."""
 
     path: Path
     text: bytes = field(repr=False)
@@ -77,6 +77,7 @@ class Layout:
         if not self.sample:
             raise InputError(f"{self.path} has a header but no rows.")
         self.first_line = self.sample[0].line
+        self.start = sum(len(line.encode()) for line in islice(self.lines(), self.first_line - 1))
 
     def error(self, line: int, problem: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {problem}")
@@ -163,7 +164,7 @@ class Layout:
         samples = {mark: self._try_separator(mark) for mark in ("\t", ";", "|", ",", SPACES)}
         scores = {mark: _regularity(rows) for mark, rows in samples.items()}
         for mark, rows in samples.items():
-            if scores[mark] == 1 and _count_header_words(rows[0]) > 1:
+            if len({len(row.cells) for row in rows}) == 1 and _count_header_words(rows[0]) > 1:
                 return mark
         spaced = samples[SPACES]
         del scores[SPACES]
@@ -195,6 +196,8 @@ class Layout:
         """The header, the title rows above it, and the first rows of data."""
         start = self._first_table_row(sample)
         titles, (first, *rest) = sample[:start], sample[start:]
+        if self.hints.header is not False and titles and self._lacks_corner(titles[-1], [first, *rest]):
+            return Row(titles[-1].line, ["", *titles[-1].cells]), titles[:-1], [first, *rest]
         if self.hints.header is not False and not self.names_columns(first, rest):
             commented = self._commented_header(first)
             if commented:
@@ -227,6 +230,15 @@ class Layout:
             raise self._bad_width(sample[0])
         return top[0]
 
+    def _lacks_corner(self, row: Row, below: list[Row]) -> bool:
+        """Whether the row names all columns but a first one of row names, as R's write.table has it."""
+        if len(row.cells) != self.width - 1:
+            return False
+        line = next(islice(self.lines(), below[0].line - 1, None))
+        header = next(islice(self.lines(), row.line - 1, None))
+        quoted_names = line.startswith('"1"') or (self.hints.is_id and line.startswith('"'))
+        return bool(quoted_names and header.startswith('"')) or _names_rows(row.cells, below)
+
     def _commented_header(self, first: Row) -> Row | None:
         """NumPy and SNAP put the columns' names in the last comment above the data."""
         above = [line.strip() for line in islice(self.lines(), first.line - 1) if line.strip()]
@@ -251,6 +263,8 @@ class Layout:
 
     def _is_header(self, row: Row, below: list[Row]) -> bool:
         if self.names_columns(row, below) or (not row.cells[0] and len(row.filled) == self.width - 1 > 1):
+            return True
+        if not NUMBER.fullmatch(row.cells[0]) and _names_rows(row.cells[1:], below):
             return True
         if self._is_like_data(row, below):
             return False
@@ -295,6 +309,13 @@ def _regularity(rows: list[Row]) -> float:
 
 def _count_header_words(row: Row) -> int:
     return sum(bool(_HEADER_WORD.fullmatch(plain_name(cell))) for cell in row.cells)
+
+
+def _names_rows(names: list[str], rows: list[Row]) -> bool:
+    """Whether the rows start with these names, once each, as those of a square matrix do."""
+    starts = {row.cells[0] for row in rows}
+    every = len(rows) == len(names) or len(rows) > _SAMPLE_ROWS // 2
+    return every and len(starts) == len(rows) > 1 and starts <= set(names)
 
 
 def _has_commas(row: Row) -> bool:

@@ -42,6 +42,8 @@ class Network:
     ----------
     ids : Index of length n_nodes
         The ids as given. Every array over nodes is in this order.
+    ordered : bool
+        Whether the source gave that order, as a list of edges does only if its ids count from 0 or 1.
     attributes : DataFrame indexed by ``ids``
     edges : int32 array of shape (n_edges, 2)
         Positions in ``ids``, the smaller first, sorted.
@@ -55,6 +57,7 @@ class Network:
     """
 
     ids: "pd.Index[Any]"
+    ordered: bool
     attributes: pd.DataFrame
     edges: NDArray[np.int32]
     weights: NDArray[np.float64] | None
@@ -93,7 +96,7 @@ class Network:
         if not len(raw.ids):
             raise InputError("The network has no nodes.")
         require_size(len(raw.ids), len(raw.pairs))
-        self.ids = raw.ids
+        self.ids, self.ordered = raw.ids, raw.ordered
         self.attributes = (
             pd.DataFrame(index=raw.ids) if raw.attributes is None else raw.attributes.set_axis(raw.ids)
         )

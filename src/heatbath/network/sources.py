@@ -12,7 +12,7 @@ from scipy import sparse
 
 from heatbath.arguments import number_array
 from heatbath.errors import InputError
-from heatbath.network.edges import RawGraph, require_size
+from heatbath.network.edges import MOST_NODES, RawGraph, require_size
 from heatbath.network.phrases import counted, listed
 
 _END_NAMES = [
@@ -35,9 +35,9 @@ def raw_graph(graph: object, weight: Hashable, ends: Sequence[Hashable] | None) 
     if ends is not None:
         raise InputError("ends names two columns, so it applies only to a table of edges.")
     if sparse.issparse(graph):
-        return _from_matrix(graph, weight)
+        return from_matrix(graph, weight)
     # Whoever holds such a graph has imported its library, and nobody else should wait for that.
-    for library, convert in (("networkx", _from_networkx), ("igraph", _from_igraph)):
+    for library, convert in (("networkx", from_networkx), ("igraph", from_igraph)):
         if isinstance(graph, getattr(sys.modules.get(library), "Graph", ())):
             return convert(graph, weight)
     raise InputError(
@@ -73,13 +73,15 @@ def _from_table(table: pd.DataFrame, weight: Hashable, ends: Sequence[Hashable] 
     if empty.any():
         raise InputError(f"An edge lacks one of its ends, in row {listed(table.index[empty])}.")
     weights = None if weight is None else _weights(table[weight], weight)
-    return RawGraph(*number_nodes(table[tail], table[head]), weights, notes=notes)
+    return from_ends(table[tail], table[head], weights, notes)
 
 
 def choose_columns(
     columns: Sequence[Hashable], weight: Hashable, ends: Sequence[Hashable] | None
 ) -> tuple[Hashable, Hashable, Hashable, list[str]]:
     """The columns of an edge's two ends and of its weight, and notes on the rest."""
+    if weight is True:
+        weight = 3 if list(columns) == [1, 2, 3] else "weight"
     if weight is not None:
         weight = find_column(columns, weight, "column")
     others = [name for name in columns if weight is None or name != weight]
@@ -114,51 +116,74 @@ def _end_columns(columns: Sequence[Hashable], ends: Sequence[Hashable] | None) -
     return candidates[:2]
 
 
-def number_nodes(
+def from_ends(
+    tails: "pd.Series[Any]", heads: "pd.Series[Any]", weights: NDArray[np.float64] | None, notes: list[str]
+) -> RawGraph:
+    ids, pairs = _number_nodes(tails, heads)
+    return RawGraph(ids, pairs, weights, notes=notes, ordered=counts_from(ids) is not None)
+
+
+def counts_from(ids: "pd.Index[Any]") -> int | None:
+    """0 or 1, if the ids are no more than a count from there."""
+    return next((start for start in (0, 1) if ids.equals(pd.RangeIndex(start, start + len(ids)))), None)
+
+
+def _number_nodes(
     tails: "pd.Series[Any]", heads: "pd.Series[Any]"
 ) -> tuple["pd.Index[Any]", NDArray[np.integer]]:
     """Whole numbers in rising order, so that ids from 0 are positions too; others as they first occur."""
     if tails.dtype != heads.dtype:
         tails, heads = tails.astype(object), heads.astype(object)
-    ends = np.column_stack([tails.to_numpy(), heads.to_numpy()])
-    if ends.dtype.kind == "i" and ends.size and ends.min() >= 0 and ends.max() < 4 * ends.size:
-        present = np.zeros(ends.max().item() + 1, dtype=np.bool_)  # a look-up table beats hashing
-        present[ends] = True
-        pairs = ends if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[ends]
-        return pd.Index(np.flatnonzero(present)), pairs
-    whole = pd.api.types.infer_dtype(ends.ravel()) == "integer"
-    codes, ids = pd.factorize(ends.ravel(), sort=whole)
+    if tails.dtype == "str":  # without making a Python string of each cell
+        codes, ids = pd.factorize(pd.concat([tails, heads]))
+        codes, order = pd.factorize(codes.reshape(2, -1).T.ravel())
+        return ids[order], codes.reshape(-1, 2)
+    ends = tails.to_numpy(), heads.to_numpy()
+    if ends[0].dtype.kind == "i" and len(tails) and min(map(np.min, ends)) >= 0:
+        largest = int(max(map(np.max, ends)))
+        if largest < min(8 * len(tails), MOST_NODES):
+            return _number_densely(np.array(ends, dtype=np.int32), largest)
+    both = np.column_stack(ends).ravel()
+    whole = pd.api.types.infer_dtype(both) == "integer"
+    codes, ids = pd.factorize(both, sort=whole)
     return _as_index(ids), codes.reshape(-1, 2)
 
 
-def _from_matrix(given: Any, weight: Hashable) -> RawGraph:
+def _number_densely(ends: NDArray[np.int32], largest: int) -> tuple["pd.Index[Any]", NDArray[np.integer]]:
+    present = np.zeros(largest + 1, dtype=np.bool_)  # a look-up table beats hashing
+    present[ends] = True
+    numbered = ends if present.all() else (np.cumsum(present, dtype=np.int32) - 1)[ends]
+    return pd.Index(np.flatnonzero(present)), numbered.T
+
+
+def from_matrix(given: Any, weight: Hashable, *, directed: bool = False) -> RawGraph:
     if given.ndim != 2 or given.shape[0] != given.shape[1]:
         raise InputError(f"An adjacency matrix must be square, not of shape {given.shape}.")
     if weight is not None and weight is not True:
-        raise InputError(f"A matrix has no attribute {weight!r}. Pass weight=True to use its entries.")
+        raise InputError(f"A matrix has no attribute {weight!r}. Set weight to True to use its entries.")
     require_size(given.shape[0], given.nnz / 2)
     matrix: Any = sparse.csr_array(given, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     if np.isnan(matrix.data).any():
         raise InputError("The adjacency matrix holds NaN. Use 0 where there is no edge.")
-    directed = bool((matrix != matrix.T).nnz)
+    directed = directed or bool((matrix != matrix.T).nnz)
     entries = (matrix if directed else sparse.triu(matrix)).tocoo()
     weights = number_array("The matrix", entries.data) if weight else None
     raw = RawGraph(pd.RangeIndex(given.shape[0]), np.column_stack(entries.coords), weights, directed)
     if not weight and (entries.data != 1).any():
-        raw.notes.append("The matrix's entries were not used as weights. Pass weight=True to use them.")
+        raw.notes.append("The matrix's entries were not used as weights. Set weight to True to use them.")
     return raw
 
 
-def _from_networkx(graph: Any, weight: Hashable) -> RawGraph:
+def from_networkx(graph: Any, weight: Hashable) -> RawGraph:
     position = {node: index for index, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
     pairs = np.array([position[end] for edge in edges for end in edge[:2]], dtype=np.int32).reshape(-1, 2)
     names = dict.fromkeys(name for *_, data in edges for name in data)
     weights = None
     if weight is not None:
-        weight = find_column(names, weight, "edge attribute")
+        weight = find_column(names, "weight" if weight is True else weight, "edge attribute")
         weights = _weights([data.get(weight) for *_, data in edges], weight)
     records = [data for _, data in graph.nodes(data=True)]
     attributes = {
@@ -166,10 +191,10 @@ def _from_networkx(graph: Any, weight: Hashable) -> RawGraph:
         for name in dict.fromkeys(name for record in records for name in record)
     }
     notes = _unused("Edge attributes", [name for name in names if name != weight], weight)
-    return RawGraph(_as_index(list(graph)), pairs, weights, graph.is_directed(), _as_table(attributes), notes)
+    return RawGraph(_as_index(list(graph)), pairs, weights, graph.is_directed(), as_table(attributes), notes)
 
 
-def _from_igraph(graph: Any, weight: Hashable) -> RawGraph:
+def from_igraph(graph: Any, weight: Hashable) -> RawGraph:
     attributes = {name: graph.vs[name] for name in graph.vs.attributes()}
     ids = _as_index(attributes.get("name", range(graph.vcount())))
     notes = []
@@ -180,11 +205,11 @@ def _from_igraph(graph: Any, weight: Hashable) -> RawGraph:
         notes.append("Some vertex names are repeated or missing, so the ids are the vertex numbers.")
     weights = None
     if weight is not None:
-        weight = find_column(graph.es.attributes(), weight, "edge attribute")
+        weight = find_column(graph.es.attributes(), "weight" if weight is True else weight, "edge attribute")
         weights = _weights(graph.es[weight], weight)
     notes += _unused("Edge attributes", [name for name in graph.es.attributes() if name != weight], weight)
     pairs = np.array(graph.get_edgelist(), dtype=np.int32).reshape(-1, 2)
-    return RawGraph(ids, pairs, weights, graph.is_directed(), _as_table(attributes), notes)
+    return RawGraph(ids, pairs, weights, graph.is_directed(), as_table(attributes), notes)
 
 
 def join_nodes(raw: RawGraph, table: pd.DataFrame, *, keep_unmatched: bool) -> RawGraph:
@@ -241,11 +266,13 @@ def _as_index(ids: Any) -> "pd.Index[Any]":
     return index.infer_objects() if index.inferred_type in ("integer", "string") else index
 
 
-def _as_table(columns: dict[Any, list[Any]]) -> pd.DataFrame | None:
+def as_table(columns: dict[Any, list[Any]]) -> pd.DataFrame | None:
     def as_column(values: list[Any]) -> "pd.Series[Any]":
         column = pd.Series(values, dtype=object)
-        gapped = column.hasnans and pd.api.types.infer_dtype(column) in ("integer", "boolean")
-        return column.convert_dtypes() if gapped else column.infer_objects()
+        if not (column.hasnans and pd.api.types.infer_dtype(column) in ("integer", "boolean")):
+            return column.infer_objects()
+        # The gaps come last, since pandas would take long integers with gaps through floats.
+        return column.dropna().infer_objects().convert_dtypes().reindex(column.index)
 
     return pd.DataFrame({name: as_column(values) for name, values in columns.items()}) if columns else None
 

@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from heatbath.arguments import finite_number, one_of, whole_number
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.errors import InputError
+from heatbath.network.files import FilePath
 from heatbath.network.layout import MISSING_WORDS, Hints
+from heatbath.network.node_tables import Codes, as_list
 from heatbath.network.phrases import counted, listed
-from heatbath.network.reading import Codes, as_list
 from heatbath.network.sources import find_column, positions
-from heatbath.network.tables import FilePath, Table
+from heatbath.network.tables import Table
 from heatbath.populations.estimators import BOOTSTRAPS, ESTIMATORS, Analysis, empty_tally, estimate
 from heatbath.populations.recruitment import NOBODY, UNKNOWN, Respondents
 from heatbath.populations.referral import survey_streams, waves

@@ -1,0 +1,33 @@
+"""Tables with a row per edge."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from heatbath.network.edges import RawGraph
+from heatbath.network.phrases import listed
+from heatbath.network.sources import choose_columns, from_ends
+from heatbath.network.tables import Table
+
+
+def read_edge_list(table: Table, weight: Hashable, ends: Sequence[Hashable] | None) -> RawGraph:
+    if len(table.columns) == 1:
+        raise table.error(0, "found one field, and an edge needs two. If there are two, set separator.")
+    tail, head, weight, notes = choose_columns(table.columns, weight, ends)
+    tails, heads = table.ids(tail), table.ids(head)
+    if tails.dtype != heads.dtype:
+        written = heads if tails.dtype == np.int64 else tails
+        if written.str.fullmatch(r"\d+([.,]0+|(\.\d+)?E\+\d+)").all():
+            raise table.error(
+                0,
+                f"one column writes its ids like {written[0]!r} and the other as whole numbers, so they "
+                "would be different nodes. Save both columns in one format.",
+            )
+        tails, heads = tails.astype(str), heads.astype(str)
+    names = table.layout.header
+    if names and table.layout.hints.header is None and not table.layout.names_columns(names, []):
+        notes.append(f"Read {listed(names.cells)} as the names of the columns, not as an edge.")
+    raw = from_ends(tails, heads, None if weight is None else table.numbers(weight), table.notes + notes)
+    if raw.ids.dtype == "str" and len(gaps := raw.ids[raw.ids.isin(["NA", "N/A", "#N/A", "NULL", "NaN"])]):
+        raw.notes.append(f"Kept {listed(gaps)} as a node. If it means nobody, delete its rows.")
+    return raw

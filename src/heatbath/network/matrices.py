@@ -1,0 +1,140 @@
+"""Square tables, with or without names for their rows and columns, and adjacency matrices among them."""
+
+import io
+import re
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from heatbath.errors import InputError
+from heatbath.network.edges import RawGraph, require_size
+from heatbath.network.files import File
+from heatbath.network.layout import MISSING_WORDS, NUMBER
+from heatbath.network.phrases import counted, listed
+from heatbath.network.sources import counts_from, from_matrix, plain_name
+from heatbath.network.tables import Table, exact_ids
+
+
+class Square(NamedTuple):
+    """Where a table's square of numbers lies."""
+
+    names: "pd.Index[Any] | None"
+    columns: list[Hashable]
+    """In the order of the rows."""
+    first_row: int
+    """1 if the top row only numbers the columns."""
+    named_twice: bool = False
+
+    def values(self, table: Table, **stand_ins: float) -> NDArray[np.float64]:
+        return table.grid(self.columns, **stand_ins)[self.first_row :]
+
+
+def find_square(table: Table) -> Square:
+    columns, header, n_rows = table.columns, table.layout.header, len(table)
+    top = table.layout.sample[0].cells[: len(columns)]
+    if not header and n_rows == len(columns) + 1 and is_count(top):
+        return Square(_as_ids(top), columns, 1)
+    if len(columns) - n_rows not in (0, 1) or (header and not header.cells[0] and len(columns) == n_rows):
+        raise InputError(
+            f"{table.path} is not a square matrix: it has {counted(n_rows, 'row')} and "
+            f"{counted(len(columns), 'column')}, counting any column of names."
+        )
+    across = list(map(str, columns[-n_rows:])) if header else None
+    down = table.text(columns[0]).tolist() if len(columns) > n_rows else None
+    if down and (len(set(down)) < n_rows or "" in down):
+        raise InputError(
+            f"{table.path} is not a square matrix, or the names of its rows are not distinct: {listed(down)}."
+        )
+    if across and down and set(across) == set(down):
+        by_name = dict(zip(across, columns[1:], strict=True))
+        return Square(_as_ids(down), [by_name[name] for name in down], 0, named_twice=True)
+    if across and down and not (is_count(across) or is_count(down) or _as_r_names(down) == across):
+        raise InputError(
+            f"The matrix in {table.path} must have the same names on both sides, but the rows alone have "
+            f"{listed(name for name in down if name not in across)} and the columns alone have "
+            f"{listed(name for name in across if name not in down)}."
+        )
+    names = across if across and (not down or (is_count(down) and not is_count(across))) else down
+    return Square(_as_ids(names) if names else None, columns[-n_rows:], 0)
+
+
+def is_count(names: list[str]) -> bool:
+    """Whether these are the names that R and pandas make up: 0, 1, 2 or V1, V2, V3."""
+    return counts_from(_as_ids([re.sub(r"^[VX]", "", name) for name in names])) is not None
+
+
+def is_adjacency(table: Table) -> bool:
+    """Whether the table is a matrix and not a list of edges. A small one without names may be either."""
+    layout = table.layout
+    rows = [row.cells[: layout.width] for row in layout.sample if len(row.cells) >= layout.width]
+    if layout.width < 3 or {"source", "from", "weight"} & set(map(plain_name, table.columns[1:3])):
+        return False
+    binary = len(rows) > 2 and all(cell in ("", "0", "1") for row in rows for cell in row[layout.width > 3 :])
+    try:
+        square = find_square(table)
+    except InputError:
+        return binary  # then reading it says what is wrong with its shape
+    size = len(square.columns)
+    cells = [row[-size:] for row in rows[square.first_row :]]
+    entries = {cell for at, row in enumerate(cells) for cell in row[:at] + row[at + 1 :]} - MISSING_WORDS
+    if not all(map(NUMBER.fullmatch, entries)):
+        return square.named_twice and size > 2
+    if square.named_twice or size > 4:
+        return True
+    if size < 3 or (layout.header and layout.names_columns(layout.header, [])):
+        return False
+    level = len({row[at] for at, row in enumerate(cells)}) == 1
+    symmetric = cells == [list(column) for column in zip(*cells, strict=True)]
+    if entries <= {"0", "1"} or (level and symmetric):
+        return True
+    if level or symmetric:
+        raise InputError(
+            f"{table.path} may be an adjacency matrix or a list of edges. Set matrix to True or False."
+        )
+    return False
+
+
+def read_adjacency(table: Table, weight: Hashable, directed: bool) -> RawGraph:
+    """An empty cell is no edge, and so is a mark on the diagonal."""
+    square = find_square(table)
+    raw = from_matrix(sparse.csr_array(square.values(table, blank=0, diagonal=0)), weight, directed=directed)
+    raw.ids = raw.ids + 1 if square.names is None else square.names
+    raw.named = square.names is not None and not is_count(list(map(str, square.names)))
+    raw.notes[:0] = [*table.notes, f"Read {table.path.name} as an adjacency matrix."]
+    return raw
+
+
+def read_matrix_market(file: File, weight: Hashable, directed: bool) -> RawGraph:
+    from scipy.io import mminfo, mmread
+
+    # SciPy reads 1.5 as 1 among integers and 0,5 as 0, and crashes on either if no line end follows.
+    banner, _, body = file.data.lstrip().partition(b"\n")
+    text = b"%%" + banner.lstrip(b"%").replace(b"integer", b"real") + b"\n" + body + b"\n"
+    if b"," in body and re.search(rb"^[^%\n,]*,", body, re.MULTILINE):
+        raise file.error("it has a comma among its numbers")
+    try:
+        n_rows, n_columns, n_entries, *_ = mminfo(io.BytesIO(text))
+        require_size(max(n_rows, n_columns), n_entries)
+        entries = sparse.coo_array(mmread(io.BytesIO(text), spmatrix=False))
+        raw = from_matrix(entries, weight, directed=directed)
+    except (ValueError, OverflowError) as error:
+        raise file.error(error) from None
+    if entries.tocsr().nnz < entries.nnz:
+        if weight:  # SciPy has added them up
+            raise file.error("a weight is given twice, or on both sides of a symmetric matrix")
+        raw.notes.append("Merged the entries that the file gives more than once.")
+    raw.ids, raw.named = raw.ids + 1, False
+    return raw
+
+
+def _as_ids(names: list[str]) -> "pd.Index[Any]":
+    return pd.Index(exact_ids(pd.Series(names, dtype=str)))
+
+
+def _as_r_names(names: list[str]) -> list[str]:
+    """R turns the column names "Ann Lee" and "7" into "Ann.Lee" and "X7"."""
+    return [re.sub(r"^(?=\d)", "X", re.sub(r"\W", ".", name)) for name in names]

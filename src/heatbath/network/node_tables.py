@@ -1,0 +1,154 @@
+"""Tables with a row per node, and which node each row belongs to."""
+
+import re
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from heatbath.errors import InputError
+from heatbath.network.edges import RawGraph
+from heatbath.network.layout import NUMBER
+from heatbath.network.phrases import counted, listed
+from heatbath.network.sources import counts_from, find_column, plain_name, positions
+from heatbath.network.tables import Column, Table
+
+Codes: TypeAlias = str | float | Collection[str | float]
+Missing: TypeAlias = Codes | Mapping[Any, Codes] | None
+
+_ID_NAME = re.compile(r"(node|vertex|person|user|actor|respondent)(id|name|label)?|id|name|label")
+
+
+def is_among(ids: "pd.Index[Any]", cell: str) -> bool:
+    return bool(cell in ids or (re.fullmatch(r"-?[0-9]{1,18}", cell) and int(cell) in ids))
+
+
+def named_like_ids(name: Hashable) -> bool:
+    return bool(_ID_NAME.fullmatch(plain_name(name)))
+
+
+def as_list(codes: Codes | None) -> list[object]:
+    if codes is None:
+        return []
+    return list(codes) if isinstance(codes, Iterable) and not isinstance(codes, str) else [codes]
+
+
+def is_code(column: Column, codes: list[object]) -> "pd.Series[bool]":
+    numbers = pd.to_numeric(pd.Series(codes, dtype=object), errors="coerce").dropna()
+    return column.isin([*codes, *map(str, codes), *numbers])
+
+
+def read_attributes(
+    raw: RawGraph, table: Table | None, id_column: Hashable, by_order: bool, missing: Missing
+) -> pd.DataFrame | None:
+    """The table's attributes, indexed by id. ``missing`` applies to those of ``raw`` too."""
+    own = {} if raw.attributes is None else dict(raw.attributes.items())
+    names = list(dict.fromkeys([*own, *(table.columns if table is not None else [])]))
+    if isinstance(missing, Mapping):
+        codes = {find_column(names, name, "attribute"): as_list(code) for name, code in missing.items()}
+    else:
+        codes = dict.fromkeys(names, as_list(missing))
+    for name, column in own.items():
+        if codes.get(name) and (gaps := is_code(column, codes[name])).any():
+            own[name] = (column.astype("Int64") if column.dtype.kind == "i" else column).mask(gaps)
+            raw.attributes = pd.DataFrame(own)
+    if table is None:
+        return None
+    key, ids = _match_rows(table, raw, id_column, by_order)
+    columns = {str(name): table.values(name, codes.get(name, ())) for name in table.columns if name != key}
+    raw.notes += table.notes
+    for name, column in columns.items():
+        if column.dtype == "str" and (n_kept := int((column == "NA").sum())):
+            raw.notes.append(
+                f"Kept 'NA' as a label of {name!r} for {counted(n_kept, 'node')}. "
+                "If it means no answer, declare it as missing."
+            )
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(table))).set_axis(ids)
+
+
+def _match_rows(
+    table: Table, raw: RawGraph, id_column: Hashable, by_order: bool
+) -> tuple[Hashable, "pd.Index[Any]"]:
+    """The column of ids, if any, and each row's id. Nodes that had only numbers take the table's ids."""
+    chosen = id_column is not None
+    column = find_column(table.columns, id_column, "column") if chosen else _best_column(table, raw.ids)
+    if not (by_order or _goes_by_order(table, raw, column, chosen=chosen)):
+        ids = _ids(table, column, raw.ids)
+        if not raw.named and len(ids) == len(raw.ids) and counts_from(ids.sort_values()) is not None:
+            raw.ids = ids.sort_values()  # the table shows whether the rows count from 0 or 1
+        if column != table.columns[0]:
+            table.notes.append(f"The node table's ids are its column {column!r}.")
+        return column, ids
+    if obstacle := why_not_by_order(table, len(raw.ids), raw.ordered):
+        raise InputError(f"by_order does not apply to {table.path}. {obstacle}")
+    table.notes.append(f"Joined the rows of {table.path.name} to the nodes in order.")
+    if not raw.named and (chosen or _holds_names(table, column)):
+        raw.ids = _ids(table, column, raw.ids)
+        table.notes.append(f"The nodes take their ids from its column {column!r}.")
+        return column, raw.ids
+    if chosen:
+        raise InputError("The nodes have ids of their own, so id_column does not go with by_order.")
+    return None, raw.ids
+
+
+def why_not_by_order(table: Table, n_nodes: int, ordered: bool) -> str | None:
+    if not ordered:
+        return "The rows cannot go by order, since a list of edges gives its nodes none."
+    if len(table) != n_nodes:
+        return f"Its {counted(len(table), 'row')} cannot go by order with {counted(n_nodes, 'node')}."
+    return None
+
+
+def _n_found(table: Table, column: Hashable, known: "pd.Index[Any]") -> int:
+    return int(np.count_nonzero(positions(known, pd.Index(table.text(column).unique())) >= 0))
+
+
+def _best_column(table: Table, known: "pd.Index[Any]") -> Hashable:
+    """Among the columns that are named like ids or come first, the one that finds the most nodes."""
+    named = [name for name in table.columns if isinstance(name, str)]
+    candidates = list(dict.fromkeys([*filter(named_like_ids, named), *named[:1], table.columns[0]]))
+    # A column of labels may hold some of the ids by chance, but it repeats them.
+    return max(candidates, key=lambda name: (_n_found(table, name, known), table.text(name).is_unique))
+
+
+def _holds_names(table: Table, column: Hashable) -> bool:
+    text = table.text(column)
+    return text.is_unique and (named_like_ids(column) or not text.str.fullmatch(NUMBER).any())
+
+
+def _goes_by_order(table: Table, raw: RawGraph, column: Hashable, *, chosen: bool) -> bool:
+    """Only where nothing suggests ids, since a table whose ids fail to match would be joined wrongly."""
+    n_found, n_distinct = _n_found(table, column, raw.ids), table.text(column).nunique()
+    names_them = chosen or _holds_names(table, column)
+    if not raw.named and names_them and not n_found and len(table) == len(raw.ids):
+        return True
+    if chosen or (n_found and (n_distinct == len(table) or n_found > max(2, len(table) / 2))):
+        return False
+    like_ids = names_them or (named_like_ids(column) and plain_name(column) != "label")
+    if like_ids and n_found:
+        return False
+    measured = table.values(column).dtype.kind == "f"
+    # A lone header above cells that were split by mistake reads as a title.
+    doubtful = table.layout.titles and not table.layout.header
+    obstacle = why_not_by_order(table, len(raw.ids), raw.ordered)
+    if not (obstacle or like_ids or doubtful) and (measured or n_distinct < len(table)):
+        return True
+    advice = obstacle or "If the rows are in the order of the nodes, set by_order."
+    raise InputError(
+        f"No column of {table.path} was found to hold the network's ids, such as {listed(raw.ids)}. "
+        f"Name it in id_column. The columns are {listed(table.columns, 20)}. {advice}"
+    )
+
+
+def _ids(table: Table, column: Hashable, known: "pd.Index[Any]") -> "pd.Index[Any]":
+    ids = table.ids(column)
+    if (repeated := ids[ids.duplicated()]).size:
+        raise table.error(
+            repeated.index[0],
+            f"{listed(repeated[:1])} occurs again in column {column!r}, and each node needs one row with "
+            "its own id. If the ids are in another column, name it in id_column; if none, set by_order.",
+        )
+    if plain_name(last := ids.iloc[-1]) in ("total", "totals", "grandtotal") and last not in known:
+        raise table.error(len(ids) - 1, "this looks like a row of totals. Delete it, or start it with '# '.")
+    return pd.Index(ids.array)

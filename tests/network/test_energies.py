@@ -19,7 +19,7 @@ def model(write, network=PATH, *, interaction="0 1\n1 0\n", energy=None, labels=
         ("# V\n0;1,5\n1,5;-2\n", None, [0, 1]),
         ("0,1\n0,1.5\n1.5,-2\n", "no,yes", ["no", "yes"]),
         ('"","V1","V2"\n"1",0,1.5\n"2",1.5,-2\n', "no,yes", ["no", "yes"]),
-        ("no,yes\n0,1.5\n1.5,-2\n", None, ["no", "yes"]),
+        ("no,yes\n0,1.5\n1.5,\u22122\n", None, ["no", "yes"]),
         ("no,0,1.5\nyes,1.5,-2\n", None, ["no", "yes"]),
         (",yes,no\nno,1.5,0\nyes,-2,1.5\n", None, ["no", "yes"]),
         ("V,yes,no\nyes,-2,1.5\nno,1.5,0\n", "no,yes", ["no", "yes"]),

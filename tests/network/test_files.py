@@ -106,3 +106,17 @@ def test_a_cell_in_the_far_corner_of_a_sheet_is_refused(write):
     book.save(saved)
     with pytest.raises(hb.InputError, match="XFD1048576"):
         read_network(write(saved.getvalue()))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["é", "±2", "§§§", "Ångström", "a\u2013b", "€5"])
+def test_short_tables_are_decoded_right(write, encoding, name):
+    assert read_network(write(f"from,to\n1,{name}\n".encode(encoding))).ids.tolist() == ["1", name]
+
+
+def test_a_survey_comes_from_a_sheet_and_its_totals_are_no_respondent(write):
+    rows = [["id", "recruiter", "degree", "ill"], [1, None, 1, 1], [2, 1, 3, 0], [3, 1, 3, 0]]
+    path = write(workbook(clean=rows, summed=[*rows, ["Total", None, 7, 1]]))
+    assert hb.referral_estimate(f"{path}#clean", "ill", rng=1)["rds2"] == pytest.approx(0.6)
+    with pytest.raises(hb.InputError, match="line 5: this looks like a row of totals"):
+        hb.referral_estimate(f"{path}#summed", "ill", rng=1)

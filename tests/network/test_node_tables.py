@@ -90,3 +90,14 @@ def test_other_names_are_never_joined_by_order_unasked(write):
         "a": "B",
         "b": "A",
     }
+
+
+def test_accents_match_however_they_were_saved(write):
+    net = read_network(write("from,to\nZoë,bo\n"), nodes=write("id,x\nbo,1\nZoe\u0308,2\n", "n.csv"))
+    assert (net.n_nodes, net.n_edges) == (2, 1)
+
+
+def test_a_word_among_numbers_is_reported(write):
+    files = {"path": write("1,2\n2,3\n"), "nodes": write("id,x\n1,0.5\n2,#DIV/0!\n3,2\n", "n.csv")}
+    assert "Kept '#DIV/0!' as a label of 'x'" in read_network(**files).notes[0]
+    assert read_network(**files, missing="#DIV/0!").attributes["x"].sum() == 2.5

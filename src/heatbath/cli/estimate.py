@@ -35,7 +35,7 @@ def estimate(
     Parameters
     ----------
     table
-        A delimited file with a header and a row per respondent.
+        A text, Excel or Parquet table with a header and a row per respondent.
     trait
         The column of answers.
     label

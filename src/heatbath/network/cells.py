@@ -1,5 +1,7 @@
 """The cells that a layout's rows hold, as Arrow text: at Arrow's speed where every row is regular."""
 
+import re
+
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
@@ -11,8 +13,8 @@ def read_cells(layout: Layout) -> list[pa.ChunkedArray]:
     """A column at a time, without the spaces around a cell."""
     start = layout.start
     columns = _split_regular(layout, layout.text, start)
-    if columns is None and layout.separator == SPACES and layout.text.find(b'"', start) < 0:
-        columns = _split_regular(layout, _single_spaced(layout.text[start:]), 0)
+    if columns is None and layout.text.find(b'"', start) < 0:
+        columns = _split_regular(layout, _tidied(layout, layout.text[start:]), 0)
     if columns is None:
         rows = [row.cells for row in layout.rows()]
         return [pa.chunked_array([cells], pa.large_string()) for cells in zip(*rows, strict=True)]
@@ -66,8 +68,14 @@ def _are_all_data(layout: Layout, columns: list[pa.ChunkedArray], *, marked: boo
     return not (layout.header and pc.any(pc.equal(first, layout.header.cells[0])).as_py())
 
 
-def _single_spaced(text: bytes) -> bytes:
-    text = text.replace(b"\t", b" ").replace(b"\r", b"\n")
+def _tidied(layout: Layout, text: bytes) -> bytes:
+    """Text that has no quotes, without its comments, blank rows and runs of separating spaces."""
+    comment, separator = layout.comment_start(layout.separator), re.escape(layout.separator)
+    skipped = rf"\n(?:{comment}.*|[ \t{separator}]+(?![^\n]))"
+    text = re.sub(skipped.encode(), b"", text.replace(b"\r", b"\n"))
+    if layout.separator != SPACES:
+        return text
+    text = text.replace(b"\t", b" ")
     while b"  " in text:
         text = text.replace(b"  ", b" ")
     return text.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip()

@@ -1,11 +1,12 @@
 """Tables with a row per edge."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from heatbath.network.edges import RawGraph
-from heatbath.network.phrases import listed
+from heatbath.network.phrases import counted, listed
 from heatbath.network.sources import choose_columns, from_ends
 from heatbath.network.tables import Table
 
@@ -28,6 +29,16 @@ def read_edge_list(table: Table, weight: Hashable, ends: Sequence[Hashable] | No
     if names and table.layout.hints.header is None and not table.layout.names_columns(names, []):
         notes.append(f"Read {listed(names.cells)} as the names of the columns, not as an edge.")
     raw = from_ends(tails, heads, None if weight is None else table.numbers(weight), table.notes + notes)
-    if raw.ids.dtype == "str" and len(gaps := raw.ids[raw.ids.isin(["NA", "N/A", "#N/A", "NULL", "NaN"])]):
-        raw.notes.append(f"Kept {listed(gaps)} as a node. If it means nobody, delete its rows.")
+    if raw.ids.dtype == "str":
+        raw.notes += _doubts(raw.ids)
     return raw
+
+
+def _doubts(ids: "pd.Index[str]") -> Iterator[str]:
+    """Ids stay as written, though some were hardly meant as nodes of their own."""
+    if len(gaps := ids[ids.isin(["NA", "N/A", "n/a", "#N/A", "NULL", "NaN"])]):
+        yield f"Kept {listed(gaps)} as a node. If it means nobody, delete its rows."
+    plain = ids.str.normalize("NFKC").str.lower().str.removesuffix(".0").str.removesuffix(".")
+    if len(again := plain[plain.duplicated()]):
+        twins = listed(ids[plain == again[0]])
+        yield f"Kept {counted(len(again), 'id')} apart from others that look alike, as {twins} do."

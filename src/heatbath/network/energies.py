@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from heatbath.errors import InputError
 from heatbath.network.files import FilePath, open_file
 from heatbath.network.layout import Hints
-from heatbath.network.matrices import find_square, is_count
+from heatbath.network.matrices import find_square, is_count, match_names
 from heatbath.network.network import Network
 from heatbath.network.node_tables import is_among, named_like_ids, why_not_by_order
 from heatbath.network.phrases import counted, listed
@@ -72,10 +72,8 @@ def _energy_table(path: FilePath, network: Network, names: list[str], decimal: s
 
 def _label_columns(table: Table, names: list[str]) -> list[Hashable]:
     """In the order of the labels: by name, or as they come if they have no names of their own."""
-    for spell in (str, str.casefold):
-        by_name = {spell(name): name for name in table.columns if isinstance(name, str)}
-        if len(set(map(spell, names)) & by_name.keys()) == len(names):
-            return [by_name[spell(name)] for name in names]
+    if named := match_names(table.columns, names):
+        return named
     last = table.columns[-len(names) :]
     if table.layout.header and not is_count(list(map(str, last))):
         raise InputError(

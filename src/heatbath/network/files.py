@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import os
 import re
 import zipfile
@@ -23,6 +24,7 @@ MOST_EXPANSION = 200
 ANY_EXPANSION_BYTES = 2**27
 _PEAK_MEMORY_PER_BYTE = 5
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _BINARY_FORMATS = {b"PK\x03\x04": "Excel", b"\xd0\xcf\x11\xe0": "Excel", b"PAR1\x15": "Parquet"}
 _TEXT_FORMATS = {
@@ -116,31 +118,34 @@ def _unzipped(path: Path, part: str | None) -> tuple[bytes, str | None]:
     require_room(path, size)
     with path.open("rb") as file:
         data = file.read() if size else _read_within_limits(path, file)
-    size = len(data)
     if data.startswith(b"\x1f\x8b"):
-        with gzip.open(io.BytesIO(data)) as stream:
-            data = _read_within_limits(path, stream, size)
+        with gzip.open(zipped := io.BytesIO(data)) as stream:
+            data = _read_within_limits(path, stream, zipped)
     if data.startswith(b"PK\x03\x04"):
         archive = zipfile.ZipFile(io.BytesIO(data))
-        require_room(path, sum(member.file_size for member in archive.infolist()), size)
+        require_room(path, sum(member.file_size for member in archive.infolist()), len(data))
         if _WORKBOOK_MEMBERS.isdisjoint(archive.namelist()):
             names = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX/", name)]
             with archive.open(names[choose_part(path, part, names, "file")]) as member:
-                return _read_within_limits(path, member, size), None
+                return _read_within_limits(path, member), None
     return data, part
 
 
-def _read_within_limits(path: Path, stream: IO[bytes] | gzip.GzipFile, n_zipped: int = MOST_BYTES) -> bytes:
-    """In pieces, since a pipe or a zipped stream does not tell its size."""
+def _read_within_limits(
+    path: Path, stream: IO[bytes] | gzip.GzipFile, zipped: io.BytesIO | None = None
+) -> bytes:
+    """In pieces, since a pipe or a gzipped stream does not tell its size."""
     pieces = []
     while piece := stream.read(2**24):
         pieces.append(piece)
-        require_room(path, sum(map(len, pieces)), n_zipped)
+        require_room(path, sum(map(len, pieces)), zipped.tell() if zipped else MOST_BYTES)
     return b"".join(pieces)
 
 
 def _as_utf8(path: Path, data: bytes) -> bytes:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False).best()
+    # The first that decodes: ranked by their likeness to prose, cp1252 beats UTF-8 on many tables.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None or b"\0" in (text := str(match).encode()):
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252.")
     return text

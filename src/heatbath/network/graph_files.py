@@ -25,10 +25,10 @@ _GRAPHML_TYPES: dict[str, Any] = {
 
 
 def read_gml(file: File, weight: Hashable, id_attribute: Hashable) -> RawGraph:
-    if len(re.findall(rb"^graph\s*\[", file.data, re.MULTILINE)) > 1:
+    if len(re.findall(rb"\ngraph\s*\[", b"\n" + file.data)) > 1:
         raise file.error("it holds more than one graph. Save each in a file of its own")
     # igraph holds every number as a float, which would change these.
-    text = re.sub(rb"(?m)(^[ \t]*(?:label|name)[ \t]+)(0\d+|\d{16,})(?=\s)", rb'\1"\2"', file.data)
+    text = re.sub(rb"(\n[ \t]*+(?:label|name)[ \t]+)(0\d+|\d{16,})(?=\s)", rb'\1"\2"', file.data)
     graph, notes = parse_with_igraph(file, "GML", text)
     columns = {name: _gml_values(values) for name, values in take_attributes(graph).items()}
     raw = from_igraph(graph, weight)

@@ -85,6 +85,11 @@ class Layout:
     def lines(self) -> Iterator[str]:
         return io.TextIOWrapper(io.BytesIO(self.text), encoding="utf-8", newline="")
 
+    def comment_start(self, separator: str) -> str:
+        """The pattern that starts a line which is plainly a comment."""
+        indent = " *" if separator == "\t" else r"[ \t]*"
+        return indent + {None: r"[#%]+(?!\S)", True: r"[#%]", False: r"(?!)"}[self.hints.comments]
+
     def rows(self) -> Iterator[Row]:
         """Every row of data, checked to have ``width`` cells."""
         for row in self._split(self.separator):
@@ -130,7 +135,7 @@ class Layout:
 
     def _split(self, separator: str) -> Iterator[Row]:
         """The lines that are neither blank nor plainly comments, as stripped cells."""
-        comment = re.compile({None: r"\s*[#%]+(\s|$)", True: r"\s*[#%]", False: r"(?!)"}[self.hints.comments])
+        comment = re.compile(self.comment_start(separator))
         lines = enumerate(self.lines(), 1)
         for number, line in lines:
             if comment.match(line):

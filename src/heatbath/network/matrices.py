@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from heatbath.network.edges import RawGraph, require_size
 from heatbath.network.files import File
 from heatbath.network.layout import MISSING_WORDS, NUMBER
 from heatbath.network.phrases import counted, listed
-from heatbath.network.sources import counts_from, from_matrix, plain_name
+from heatbath.network.sources import counts_from, familiar_ends, from_matrix
 from heatbath.network.tables import Table, exact_ids
 
 
@@ -49,9 +49,8 @@ def find_square(table: Table) -> Square:
         raise InputError(
             f"{table.path} is not a square matrix, or the names of its rows are not distinct: {listed(down)}."
         )
-    if across and down and set(across) == set(down):
-        by_name = dict(zip(across, columns[1:], strict=True))
-        return Square(_as_ids(down), [by_name[name] for name in down], 0, named_twice=True)
+    if across and down and (order := match_names(columns[1:], down)):
+        return Square(_as_ids(down), order, 0, named_twice=True)
     if across and down and not (is_count(across) or is_count(down) or _as_r_names(down) == across):
         raise InputError(
             f"The matrix in {table.path} must have the same names on both sides, but the rows alone have "
@@ -67,35 +66,51 @@ def is_count(names: list[str]) -> bool:
     return counts_from(_as_ids([re.sub(r"^[VX]", "", name) for name in names])) is not None
 
 
+def match_names(columns: Sequence[Hashable], names: list[str]) -> list[Hashable] | None:
+    """The column headed by each name, in another letter case if need be, or None if one is lacking."""
+    for spell in (str, str.casefold):
+        by_name = {spell(column): column for column in columns if isinstance(column, str)}
+        if len(by_name.keys() & set(map(spell, names))) == len(names):
+            return [by_name[spell(name)] for name in names]
+    return None
+
+
 def is_adjacency(table: Table) -> bool:
     """Whether the table is a matrix and not a list of edges. A small one without names may be either."""
     layout = table.layout
-    rows = [row.cells[: layout.width] for row in layout.sample if len(row.cells) >= layout.width]
-    if layout.width < 3 or {"source", "from", "weight"} & set(map(plain_name, table.columns[1:3])):
+    if layout.width < 3 or familiar_ends(table.columns):
         return False
-    binary = len(rows) > 2 and all(cell in ("", "0", "1") for row in rows for cell in row[layout.width > 3 :])
+    rows = [row.cells[: layout.width] for row in layout.sample if len(row.cells) >= layout.width]
     try:
         square = find_square(table)
     except InputError:
-        return binary  # then reading it says what is wrong with its shape
+        return _is_faulty_matrix(table, rows)  # then reading it says what is wrong
     size = len(square.columns)
     cells = [row[-size:] for row in rows[square.first_row :]]
     entries = {cell for at, row in enumerate(cells) for cell in row[:at] + row[at + 1 :]} - MISSING_WORDS
     if not all(map(NUMBER.fullmatch, entries)):
         return square.named_twice and size > 2
-    if square.named_twice or size > 4:
-        return True
-    if size < 3 or (layout.header and layout.names_columns(layout.header, [])):
-        return False
-    level = len({row[at] for at, row in enumerate(cells)}) == 1
+    if square.named_twice or size < 3:
+        return square.named_twice
+    even_diagonal = len({row[at] for at, row in enumerate(cells)}) == 1
     symmetric = cells == [list(column) for column in zip(*cells, strict=True)]
-    if entries <= {"0", "1"} or (level and symmetric):
+    signs = even_diagonal + symmetric + (size > 4)
+    if entries <= {"0", "1"} or signs > 1:
         return True
-    if level or symmetric:
+    if signs or not all(cell.isalnum() for row in rows for cell in row[:2]):
         raise InputError(
             f"{table.path} may be an adjacency matrix or a list of edges. Set matrix to True or False."
         )
     return False
+
+
+def _is_faulty_matrix(table: Table, rows: list[list[str]]) -> bool:
+    """Whether the columns are named much like the rows, or the table holds only 0 and 1."""
+    width = len(table.columns)
+    n_shared = len({row[0] for row in rows} & set(table.columns))
+    if width > 3 and abs(len(table) - width) < 3 and 2 * n_shared >= min(width, len(rows)):
+        return True
+    return len(rows) > 2 and all(cell in ("", "0", "1") for row in rows for cell in row[width > 3 :])
 
 
 def read_adjacency(table: Table, weight: Hashable, directed: bool) -> RawGraph:

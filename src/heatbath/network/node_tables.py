@@ -1,7 +1,7 @@
 """Tables with a row per node, and which node each row belongs to."""
 
 import re
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +12,7 @@ from heatbath.network.edges import RawGraph
 from heatbath.network.layout import NUMBER
 from heatbath.network.phrases import counted, listed
 from heatbath.network.sources import counts_from, find_column, plain_name, positions
-from heatbath.network.tables import Column, Table
+from heatbath.network.tables import Column, Table, exact_ids
 
 Codes: TypeAlias = str | float | Collection[str | float]
 Missing: TypeAlias = Codes | Mapping[Any, Codes] | None
@@ -57,14 +57,23 @@ def read_attributes(
         return None
     key, ids = _match_rows(table, raw, id_column, by_order)
     columns = {str(name): table.values(name, codes.get(name, ())) for name in table.columns if name != key}
-    raw.notes += table.notes
-    for name, column in columns.items():
-        if column.dtype == "str" and (n_kept := int((column == "NA").sum())):
-            raw.notes.append(
-                f"Kept 'NA' as a label of {name!r} for {counted(n_kept, 'node')}. "
-                "If it means no answer, declare it as missing."
-            )
+    raw.notes += [*table.notes, *_doubts(columns)]
     return pd.DataFrame(columns, index=pd.RangeIndex(len(table))).set_axis(ids)
+
+
+def _doubts(columns: dict[str, Column]) -> Iterator[str]:
+    """Words that may stand for no answer, and were kept as labels."""
+    for name, column in columns.items():
+        if column.dtype != "str":
+            continue
+        known = column.dropna()
+        words = known[~known.str.fullmatch(NUMBER.pattern)]
+        odd = words if 2 * len(words) < len(known) else words[words == "NA"]
+        if len(odd):
+            yield (
+                f"Kept {listed(odd.unique())} as a label of {name!r} for {counted(len(odd), 'node')}, so "
+                "the column is text. If it means no answer, declare it as missing."
+            )
 
 
 def _match_rows(
@@ -101,7 +110,7 @@ def why_not_by_order(table: Table, n_nodes: int, ordered: bool) -> str | None:
 
 
 def _n_found(table: Table, column: Hashable, known: "pd.Index[Any]") -> int:
-    return int(np.count_nonzero(positions(known, pd.Index(table.text(column).unique())) >= 0))
+    return int(np.count_nonzero(positions(known, pd.Index(exact_ids(table.text(column)).unique())) >= 0))
 
 
 def _best_column(table: Table, known: "pd.Index[Any]") -> Hashable:
@@ -114,7 +123,7 @@ def _best_column(table: Table, known: "pd.Index[Any]") -> Hashable:
 
 def _holds_names(table: Table, column: Hashable) -> bool:
     text = table.text(column)
-    return text.is_unique and (named_like_ids(column) or not text.str.fullmatch(NUMBER).any())
+    return text.is_unique and (named_like_ids(column) or not text.str.fullmatch(NUMBER.pattern).any())
 
 
 def _goes_by_order(table: Table, raw: RawGraph, column: Hashable, *, chosen: bool) -> bool:
@@ -149,6 +158,6 @@ def _ids(table: Table, column: Hashable, known: "pd.Index[Any]") -> "pd.Index[An
             f"{listed(repeated[:1])} occurs again in column {column!r}, and each node needs one row with "
             "its own id. If the ids are in another column, name it in id_column; if none, set by_order.",
         )
-    if plain_name(last := ids.iloc[-1]) in ("total", "totals", "grandtotal") and last not in known:
-        raise table.error(len(ids) - 1, "this looks like a row of totals. Delete it, or start it with '# '.")
+    if ids.iloc[-1] not in known:
+        table.refuse_totals(column)
     return pd.Index(ids.array)

@@ -2,6 +2,7 @@
 
 import re
 import sys
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
@@ -92,16 +93,19 @@ def choose_columns(
     return tail, head, weight, notes
 
 
+def familiar_ends(columns: Sequence[Hashable]) -> list[Hashable] | None:
+    by_name = {plain_name(name): name for name in columns}
+    return next(([by_name[end] for end in pair] for pair in _END_NAMES if set(pair) <= by_name.keys()), None)
+
+
 def _end_columns(columns: Sequence[Hashable], ends: Sequence[Hashable] | None) -> list[Hashable]:
     if ends is not None:
         chosen = [] if isinstance(ends, str) else [find_column(columns, end, "column") for end in ends]
         if len(chosen) != 2 or chosen[0] == chosen[1]:
             raise InputError(f"ends must name two different columns, not {ends!r}.")
         return chosen
-    by_name = {plain_name(name): name for name in columns}
-    for pair in _END_NAMES:
-        if set(pair) <= by_name.keys():
-            return [by_name[end] for end in pair]
+    if familiar := familiar_ends(columns):
+        return familiar
     candidates = [name for name in columns if plain_name(name) not in _NOT_ENDS]
     if len(candidates) > 2 and candidates[0] == 1 and isinstance(candidates[1], str):
         del candidates[0]  # R and pandas write row numbers in a first column with no name
@@ -244,15 +248,20 @@ def join_nodes(raw: RawGraph, table: pd.DataFrame, *, keep_unmatched: bool) -> R
 
 
 def positions(index: "pd.Index[Any]", wanted: Iterable[Hashable]) -> NDArray[np.intp]:
-    """Where each wanted id is, or -1. Failing an exact match, 7 and "7" are the same id, as in a file."""
+    """Where each wanted id is, or -1. Failing an exact match, ids that read the same do, as 7 and "7"."""
     wanted = wanted if isinstance(wanted, pd.Index) else _as_index(list(wanted))
     found = index.get_indexer(wanted)
     lost = found < 0
-    if lost.any() and (index.dtype != wanted.dtype or index.dtype == object):
-        written = pd.Index(list(map(str, index)))
+    if lost.any() and not index.dtype.kind == wanted.dtype.kind == "i":
+        written = _as_written(index)
         if written.is_unique:
-            found[lost] = written.get_indexer(pd.Index(list(map(str, wanted[lost]))))
+            found[lost] = written.get_indexer(_as_written(wanted[lost]))
     return found
+
+
+def _as_written(ids: "pd.Index[Any]") -> "pd.Index[str]":
+    """Some systems save é as one character and others as two."""
+    return pd.Index([unicodedata.normalize("NFC", str(name)) for name in ids.tolist()], dtype=object)
 
 
 def _spread(table: pd.DataFrame, rows: NDArray[np.intp], n_rows: int) -> pd.DataFrame:

@@ -16,6 +16,7 @@ from heatbath.network.cells import read_cells
 from heatbath.network.files import File, FilePath, open_file
 from heatbath.network.layout import MISSING_WORDS, NUMBER, Hints, Layout
 from heatbath.network.phrases import listed
+from heatbath.network.sources import plain_name
 from heatbath.network.spreadsheets import as_text
 
 Column: TypeAlias = "pd.Series[Any]"
@@ -46,6 +47,13 @@ class Table:
         """An error that names the line of this row of data, counted from 0."""
         return self.layout.error(next(islice(self.layout.rows(), row, None)).line, problem)
 
+    def refuse_totals(self, name: Hashable) -> None:
+        """A spreadsheet's last row often sums the others, and says so in this column of ids."""
+        if plain_name(self.text(name).iloc[-1]) in ("total", "totals", "grandtotal"):
+            raise self.error(
+                len(self) - 1, "this looks like a row of totals. Delete it, or start it with '# '."
+            )
+
     def text(self, name: Hashable) -> Column:
         """The column as written, without surrounding spaces. An empty cell is the empty string."""
         return pd.Series(pd.array(self._cells[name], dtype="str"))
@@ -75,7 +83,7 @@ class Table:
         if numbers is None:
             text = pd.Series(pd.array(cells, dtype="str"), index=np.tile(np.arange(len(self)), len(names)))
             distinct = text.drop_duplicates()
-            known = self._to_numbers(_closed_up(distinct)).mask(distinct == "", blank).to_numpy()
+            known = self._to_numbers(_plainly_typed(distinct)).mask(distinct == "", blank).to_numpy()
             numbers = known[pd.Index(distinct).get_indexer(pd.Index(text))]
         grid: NDArray[np.float64] = np.require(numbers, requirements="W").reshape(len(names), -1).T
         np.fill_diagonal(grid, np.where(np.isnan(grid.diagonal()), diagonal, grid.diagonal()))
@@ -92,12 +100,12 @@ class Table:
         column = exact_ids(self.text(name))
         if column.dtype != np.int64:
             text = column.mask(column.isin(["", *codes]))
-            known = _closed_up(text[text.notna() & ~text.isin(MISSING_WORDS)])
+            known = _plainly_typed(text[text.notna() & ~text.isin(MISSING_WORDS)])
             distinct = known.drop_duplicates()
             # Codes such as 007 are not quantities, and very long ones would lose digits.
             coded = distinct.str.match(r"0\d|\d{16}").any()
             whole = distinct.str.fullmatch(_PLAIN_INTEGER).all()
-            if known.empty or not distinct.str.fullmatch(NUMBER).all() or (coded and not whole):
+            if known.empty or not distinct.str.fullmatch(NUMBER.pattern).all() or (coded and not whole):
                 return text
             numbers = known.astype(np.int64).astype("Int64") if whole else self._to_numbers(known)
             if numbers.hasnans:
@@ -116,17 +124,19 @@ class Table:
 
     def _to_numbers(self, text: Column) -> Column:
         """NaN where a cell is no number."""
+        if (numbers := self._plain_numbers(pa.array(text.array))) is not None:
+            return pd.Series(numbers, index=text.index)
         point = self.layout.hints.decimal or self._decimal_mark(text)
         group = "." if point == "," else ","
         plain = text.mask(text.str.fullmatch(_grouped(group, point)), text.str.replace(group, ""))
-        valid = plain.str.fullmatch(NUMBER) & ~plain.str.contains(group, regex=False)
+        valid = plain.str.fullmatch(NUMBER.pattern) & ~plain.str.contains(group, regex=False)
         plain = plain.str.replace(point, ".")
         # Unlike pd.to_numeric, astype rounds correctly.
         return plain.where(valid & (plain.str.count(r"\.") < 2)).astype(np.float64)
 
     def _decimal_mark(self, text: Column) -> str:
         """1,234 alone proves nothing. Nor does 1.234 between semicolons, which go with decimal commas."""
-        marked = text[text.str.contains("[.,]") & text.str.fullmatch(NUMBER)]
+        marked = text[text.str.contains("[.,]") & text.str.fullmatch(NUMBER.pattern)]
         for point, group in (",."), (".,"):
             if not (
                 marked.str.fullmatch(_grouped(point, group)) | ~marked.str.contains(point, regex=False)
@@ -140,7 +150,7 @@ class Table:
             "thousands. Set decimal to ',' or '.'.",
         )
 
-    def _plain_numbers(self, cells: pa.ChunkedArray) -> NDArray[np.float64] | None:
+    def _plain_numbers(self, cells: pa.Array | pa.ChunkedArray) -> NDArray[np.float64] | None:
         """At Arrow's speed, if every cell is a number and no mark in one is in doubt."""
         point = self.layout.hints.decimal or ("," if self.layout.separator == ";" else ".")
         try:
@@ -148,7 +158,7 @@ class Table:
         except pa.ArrowInvalid:
             return None
         doubtful = point == "," and pc.any(pc.match_substring(cells, ".")).as_py()
-        return None if doubtful else numbers.to_numpy()
+        return None if doubtful else np.asarray(numbers)
 
     @cached_property
     def _cells(self) -> dict[Hashable, pa.ChunkedArray]:
@@ -168,9 +178,9 @@ def exact_ids(text: Column) -> Column:
         return text
 
 
-def _closed_up(text: Column) -> Column:
-    """Without the no-break spaces that set off thousands in much of Europe."""
-    return text.str.replace("(?<=[0-9])[\xa0\u202f](?=[0-9]{3})", "", regex=True)
+def _plainly_typed(text: Column) -> Column:
+    """Without the no-break spaces that set off thousands in much of Europe, or a typeset minus sign."""
+    return text.str.replace("[\xa0\u202f]([0-9]{3})", r"\1", regex=True).str.replace("\u2212", "-")
 
 
 def _grouped(group: str, point: str) -> str:

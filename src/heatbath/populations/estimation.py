@@ -184,6 +184,7 @@ def _columns(source: object, wanted: dict[str, Hashable], hints: Hints) -> tuple
         for option, name in wanted.items()
     }
     if isinstance(table, Table):
+        table.refuse_totals(names["id_column"])
         texts = {option: table.text(names[option]) for option in ("id_column", "recruiter")}
         values = {option: table.values(names[option]) for option in ("degree", "trait")}
         return pd.DataFrame({**texts, **values}), list(table.notes)

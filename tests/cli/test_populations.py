@@ -1,28 +1,9 @@
-import json
-import shlex
-
 import pandas as pd
 import pytest
 
 import heatbath as hb
-from heatbath.cli import main
 
 NETWORK = "barabasi-albert:300,3"
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    """Run a command in an empty folder. It must end with `status`; return what it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(command, status=0):
-        assert main(shlex.split(command)) == status
-        printed = capsys.readouterr()
-        if status:
-            return printed.err
-        return json.loads(printed.out, parse_constant=pytest.fail) if "--json" in command else printed.out
-
-    return run
 
 
 def test_describe(run, tmp_path):
@@ -99,7 +80,7 @@ def test_estimate(run):
         ("generate old.csv --like club --out old.csv", "one of this run's inputs"),
         ("referral karate --attribute club --assortativity 0.1", "in one way"),
         ("referral karate --attribute club --size 1,000", "whole numbers"),
-        ("referral karate --shares a=0.5,b=0.5 --assortativity 0.99 --size 20", "Say with label"),
+        ("referral karate --shares a=0.5,b=0.5 --assortativity 0.99 --size 20", "Say with --label"),
         ("referral karate --attribute club --plot old.csv", ".png"),
         ("describe karate --attribute age", "no attribute 'age'"),
         ("estimate old.csv", "no column"),

@@ -6,7 +6,16 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import heatbath as hb
-from heatbath.cli.terminal import report, working
+from heatbath.cli.common import Seed
+from heatbath.cli.outputs import PRINTED, Outcome, OutputOptions
+from heatbath.cli.terminal import working
+from heatbath.output.summary import Section, Summary, Table
+
+_GUARANTEE = (
+    "These estimates are not guaranteed. All but the sample mean assume that degrees are reported correctly "
+    "and that people recruit their neighbours at random. A bootstrap interval allows for chance alone, and "
+    "can be too narrow where homophily is strong."
+)
 
 
 def estimate(
@@ -24,12 +33,12 @@ def estimate(
     bootstrap: Literal["auto", "tree", "salganik"] = "auto",
     replicates: int = 1000,
     level: float = 0.95,
-    seed: int | None = None,
+    seed: Seed = None,
     separator: str | None = None,
     decimal: str | None = None,
     comments: Annotated[bool | None, Parameter(negative="--no-comments")] = None,
-    json: bool = False,
-) -> None:
+    output: OutputOptions = PRINTED,
+) -> Outcome:
     """Estimate a trait's share of a population from a chain-referral survey.
 
     Parameters
@@ -60,19 +69,16 @@ def estimate(
         The number of bootstrap replicates.
     level
         The intervals' level.
-    seed
-        The bootstrap's random seed. Without one, a seed is chosen and printed.
     separator
         The file's separator, if it cannot be worked out.
     decimal
         The decimal mark.
     comments
         Whether lines that start with # or % are comments.
-    json
-        Print the summary as JSON.
     """
     from heatbath.output.tables import records
 
+    outputs = output.checked(table)
     with working("Estimating"):
         result = hb.referral_estimate(
             table,
@@ -99,8 +105,9 @@ def estimate(
     lines = {
         "Survey": f"{result.n_respondents:,} respondents, of whom {result.n_seeds:,} are seeds",
         "Trait": f"{trait} is {result.label}",
-        "": result.table.to_string(float_format="{:.4f}".format, index_names=False).splitlines(),
+        "Estimates": Table.of(result.table.rename_axis(None)),
         "Intervals": how if replicates else None,
         "Note": result.notes,
     }
-    report(record, lines, as_json=json)
+    section = Section(lines, {"The trait's share of the population, by each estimator.": result.plot})
+    return outputs.of(Summary(f"Estimates from {table.name}", _GUARANTEE, record, [section]))

@@ -3,16 +3,22 @@
 import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cyclopts import Parameter
 
 import heatbath as hb
 from heatbath.cli.cluster import connected
+from heatbath.cli.common import DrawsFile, NetworkSource, OutFile, Scheduler, Seed, Workers
+from heatbath.cli.draws import UNSAVED, draws_lines, draws_record, guarantee_in_words
 from heatbath.cli.options import DEFAULT_READING, NetworkOptions, assignments, network_lines, network_record
-from heatbath.cli.terminal import report, working
+from heatbath.cli.outputs import PRINTED, Outcome, OutputOptions
+from heatbath.cli.terminal import working
 from heatbath.errors import InputError
-from heatbath.storage.atomic import refuse_overwriting
+from heatbath.output.summary import Pictures, Section, Summary, Table
+
+if TYPE_CHECKING:
+    from heatbath.populations.generation import Populations
 
 
 @Parameter(name="*", group="The populations")
@@ -82,51 +88,34 @@ def number(option: str, word: str) -> float:
 
 
 def generate(
-    network: str,
+    network: NetworkSource,
     /,
     *,
     assortativity: float | None = None,
     draws: int = 1,
-    seed: int | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Path | None = None,
-    achieved: Path | None = None,
-    json: bool = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    out: DrawsFile = None,
+    achieved: OutFile = None,
+    output: OutputOptions = PRINTED,
     targets: TargetOptions = NO_TARGETS,
     reading: NetworkOptions = DEFAULT_READING,
-) -> None:
+) -> Outcome:
     """Make populations on a network with given shares, homophily and degree ratios.
 
     Parameters
     ----------
-    network
-        An edge list, or an example such as karate, torus:64x64 or random:1000,10.
     assortativity
         The homophily, from -1 to 1.
     draws
         How many populations.
-    seed
-        The same seed gives the same draws. Without one, a seed is chosen and printed.
-    workers
-        Threads; every core by default.
-    scheduler
-        The address of a Dask scheduler whose workers do the work.
-    out
-        A .csv, .parquet, .npz or .graphml file for the draws. Repeating an interrupted command resumes it.
     achieved
         A .csv file for each draw's statistics.
-    json
-        Print the summary as JSON.
     """
-    from heatbath.output.tables import records, require_table, save_table
+    from heatbath.output.tables import save_table
 
-    if achieved:
-        require_table(achieved)
-    for path in filter(None, (out, achieved)):
-        refuse_overwriting(path, network, reading.nodes)
-    if out and achieved and out.resolve() == achieved.resolve():
-        raise InputError("--out and --achieved name the same file.")
+    outputs = output.checked(network, reading, draws=out, table=achieved)
     options: dict[str, Any] = targets.keywords() | {"rng": seed, "workers": workers}
     with working("Generating", draws) as progress, connected(scheduler) as executor:
         net = reading.read(network)
@@ -135,22 +124,29 @@ def generate(
         )
         if achieved:
             save_table(result.achieved.reset_index(), achieved, result.record())
+    return outputs.of(_summary(f"Populations on {Path(network).name}", result, out))
+
+
+def _summary(title: str, result: "Populations", out: Path | None) -> Summary:
+    from heatbath.output.tables import records
+
+    net = result.require_network()
     record = {
         "network": network_record(net),
-        "draws": len(result),
-        "seed": result.seed,
-        "guarantee": asdict(result.guarantee),
+        **draws_record(result),
         "counts": {str(label): count for label, count in result.counts.items()},
         "achieved": records(result.achieved),
         "notes": result.notes,
-        "out": out,
     }
     lines = network_lines(net) | {
         "Note": (*net.notes, *result.notes),
-        "Draws": f"{len(result):,}, seed {result.seed}",
-        "Guarantee": result.guarantee,
+        **draws_lines(result),
         "Counts": ", ".join(f"{label}: {count:,}" for label, count in result.counts.items()),
-        "": result.summary().to_string(na_rep="", float_format="{:.4f}".format).splitlines(),
-        "Saved": out or "nothing; --out names a file for the draws",
+        "Targets": Table.of(result.summary()),
+        "Not saved": None if out else UNSAVED,
     }
-    report(record, lines, as_json=json)
+    pictures: Pictures = {
+        "One population, and each label's share, which is the same in all.": result.plot,
+        "What each population achieved. The grey band is the tolerance.": result.plot_targets,
+    }
+    return Summary(title, guarantee_in_words(result), record, [Section(lines, pictures)])

@@ -8,16 +8,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 import heatbath as hb
+from heatbath.cli.common import NetworkSource, Seed, Workers
 from heatbath.cli.options import DEFAULT_READING, ModelOptions, NetworkOptions, network_lines, network_record
-from heatbath.cli.terminal import report, working
-from heatbath.storage.atomic import refuse_overwriting
+from heatbath.cli.outputs import PRINTED, Outcome, OutputOptions
+from heatbath.cli.terminal import working
+from heatbath.cli.traces import traces
+from heatbath.output.summary import Pictures, Section, Summary
 
 if TYPE_CHECKING:
     from heatbath.convergence.question import Bound
+    from heatbath.convergence.result import Mixing
 
 
 def mixing(
-    network: str,
+    network: NetworkSource,
     /,
     *,
     model: ModelOptions,
@@ -27,18 +31,15 @@ def mixing(
     simulate: Annotated[bool | None, Parameter(negative="--no-simulate")] = None,
     confidence: float = 0.99,
     most_sweeps: int | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    plot: Path | None = None,
-    json: bool = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    output: OutputOptions = PRINTED,
     reading: NetworkOptions = DEFAULT_READING,
-) -> None:
+) -> Outcome:
     """Bound the time that a model's Glauber dynamics take to forget their start.
 
     Parameters
     ----------
-    network
-        An edge list, or an example such as karate, torus:64x64 or random:1000,10.
     epsilon
         The distance from equilibrium, in total variation.
     scan
@@ -51,20 +52,8 @@ def mixing(
         The confidence of that bound.
     most_sweeps
         When to give up on the coupled chains.
-    seed
-        The seed of the coupled chains. Without one, a seed is chosen and printed.
-    workers
-        Threads; every core by default.
-    plot
-        A .png, .svg or .pdf file for a picture of the bounds against beta.
-    json
-        Print the summary as JSON.
     """
-    from heatbath.output.pictures import require_picture, save_picture
-
-    if plot:
-        require_picture(plot)
-        refuse_overwriting(plot, network, reading.nodes, model.interaction, model.node_energy)
+    outputs = output.checked(network, reading, model)
     with working("Bounding"):
         net = reading.read(network)
         result = hb.mixing(
@@ -78,8 +67,6 @@ def mixing(
             rng=seed,
             workers=workers,
         )
-        if plot:
-            save_picture(result.plot(), plot)
     record = {
         "network": network_record(net),
         "model": {"name": model.model, **model.given},
@@ -87,21 +74,35 @@ def mixing(
             name: getattr(result, name)
             for name in ("scan", "epsilon", "upper_bound", "lower_bound", "radius")
         },
+        "seed": result.coupling_bound and result.coupling_bound.seed,
         "bounds": [_bound_record(bound) for bound in result.bounds],
         "coupling_bound": result.coupling_bound and asdict(result.coupling_bound),
         "exact": result.exact and asdict(result.exact),
-        "plot": plot,
     }
     # An Ising model has beta = 1, and no option for it.
     summary = result.lines("coupling", model.coupling) if model.coupling else result.lines()
     limits = (
         "are for a field that keeps its ratio to the coupling" if model.coupling and model.field else None
     )
-    lines = network_lines(net) | {"Model": model} | summary | {"Limits": limits, "Saved": plot}
-    report(record, lines, as_json=json)
+    lines = network_lines(net) | {"Model": model} | summary | {"Limits": limits}
+    pictures: Pictures = {"The bounds, and how they change with the strength of the model.": result.plot}
+    pictures |= traces(result.question.model, scan=scan, node_weights=node_weights, workers=workers)
+    title = f"Mixing time on {Path(network).name}"
+    return outputs.of(Summary(title, _guarantee(result), record, [Section(lines, pictures)]))
+
+
+def _guarantee(result: "Mixing") -> str:
+    words = "The upper and lower bounds are proved, for this scan and from the worst start."
+    if result.upper_bound is None:
+        words = "The lower bound is proved. No upper bound is, which does not show that mixing is slow."
+    if result.exact:
+        words += " The model is small enough that the mixing time itself was computed."
+    if (runs := result.coupling_bound) and runs.steps is not None:
+        words += f" The coupled runs' bound is simulated, and has {100 * runs.confidence:.10g}% confidence."
+    return words
 
 
 def _bound_record(bound: "Bound") -> dict[str, object]:
-    """JSON has no infinity."""
+    """A limit of infinity is text, since null says that there is no limit to give."""
     limit = "inf" if bound.beta_limit == math.inf else bound.beta_limit
     return asdict(bound) | {"applies": bound.applies, "beta_limit": limit}

@@ -1,6 +1,6 @@
 """``heatbath referral``."""
 
-from dataclasses import asdict, dataclass
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,11 +9,14 @@ from cyclopts import Parameter
 
 import heatbath as hb
 from heatbath.cli.cluster import connected
+from heatbath.cli.common import NetworkSource, OutFile, Scheduler, Seed, Workers
 from heatbath.cli.generate import NO_TARGETS, TargetOptions, number
 from heatbath.cli.options import DEFAULT_READING, NetworkOptions, network_lines, network_record
-from heatbath.cli.terminal import report, working
+from heatbath.cli.outputs import PRINTED, Outcome, OutputOptions
+from heatbath.cli.survey_options import DEFAULT_SURVEYS, SurveyOptions
+from heatbath.cli.terminal import working
 from heatbath.errors import InputError
-from heatbath.storage.atomic import refuse_overwriting
+from heatbath.output.summary import Pictures, Section, Summary, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,115 +25,43 @@ if TYPE_CHECKING:
     from heatbath.populations.study import Study
 
 
-@Parameter(name="*", group="The surveys")
-@dataclass(frozen=True, kw_only=True)
-class SurveyOptions:
-    """
-    Attributes
-    ----------
-    size
-        The size of a sample, or several, as 250,500.
-    surveys
-        How many surveys of each population.
-    label
-        The label whose share is estimated. With 0 and 1, or no and yes, it is the second.
-    method
-        How respondents are found; rds by default.
-    n_seeds
-        How many respondents start a survey; 10 by default.
-    seed_by
-        How they are drawn; in proportion to degree by default.
-    seed_nodes
-        Their ids instead, as ann,bob.
-    coupons
-        How many neighbours each respondent asks; 3 by default.
-    response
-        The chance that someone who is asked joins; 1 by default.
-    replace
-        Let people respond more than once.
-    die_out
-        What to do when no coupons are left; reseed by default.
-    seed_bias
-        How many times as likely someone with the label is to be a seed.
-    recruit_bias
-        How many times as likely someone with the label is to be asked.
-    degree_bias
-        The factor by which those with the label overstate their degree.
-    degree_error
-        The standard deviation of the error in the logarithm of a reported degree.
-    population
-        Survey all nodes, which is the default, or only the largest component.
-    estimators
-        Those to report, as mean,rds1,rds2,successive.
-    include_seeds
-        Whether the seeds' own answers count.
-    bootstrap
-        auto is the tree bootstrap, unless a survey is one unbranched chain.
-    replicates
-        Bootstrap replicates for each survey; 200 by default. 0 skips the coverage, and is much faster.
-    level
-        The intervals' level; 0.95 by default.
-    """
-
-    size: str = "500"
-    surveys: int = 100
-    label: str | None = None
-    method: Literal["rds", "snowball", "walk", "uniform"] | None = None
-    n_seeds: int | None = None
-    seed_by: Literal["degree", "uniform"] | None = None
-    seed_nodes: str | None = None
-    coupons: int | None = None
-    response: float | None = None
-    replace: bool | None = None
-    die_out: Literal["reseed", "stop"] | None = None
-    seed_bias: float | None = None
-    recruit_bias: float | None = None
-    degree_bias: float | None = None
-    degree_error: float | None = None
-    population: Literal["all", "largest"] | None = None
-    estimators: str | None = None
-    include_seeds: Annotated[bool, Parameter(negative="--no-include-seeds")] = True
-    bootstrap: Literal["auto", "tree", "salganik"] | None = None
-    replicates: int | None = None
-    level: float | None = None
-
-    def keywords(self) -> dict[str, Any]:
-        given = {name: value for name, value in asdict(self).items() if value is not None}
-        for name in given.keys() & {"size", "seed_nodes", "estimators"}:
-            given[name] = [word.strip() for word in given[name].split(",")]
-        if not all(word.isdecimal() and word[0] != "0" for word in given["size"]):
-            raise InputError(f"Write --size as whole numbers, such as 500 or 250,1000, not {self.size!r}.")
-        return given | {"size": list(map(int, given["size"]))}
-
-
-DEFAULT_SURVEYS = SurveyOptions()
+_GUARANTEE = (
+    "These figures come from simulated surveys, each compared with the true share. They hold for this "
+    "network, these populations and this design, up to the Monte Carlo error that is given with each. "
+    "The bars in the pictures reach two such errors each way."
+)
+_CAPTIONS = {
+    "design_effect": "The design effect: an estimator's variance over that of a simple random sample.",
+    "bias": "The bias: the mean estimate minus the true share.",
+    "rmse": "The typical size of an estimate's error, from bias and chance together.",
+    "coverage": "The share of intervals that hold the truth. The dotted line is their stated level.",
+}
 
 
 def referral(
-    network: str,
+    network: NetworkSource,
     /,
     *,
     assortativity: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     draws: int | None = None,
     attribute: str | None = None,
     populations: Path | None = None,
-    seed: int | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-    out: Path | None = None,
-    plot: Path | None = None,
-    measure: Literal["bias", "rmse", "design_effect", "coverage"] | None = None,
-    json: bool = False,
+    seed: Seed = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    out: OutFile = None,
+    figure: Annotated[
+        Literal["bias", "rmse", "design_effect", "coverage"] | None, Parameter(group="Output")
+    ] = None,
+    output: OutputOptions = PRINTED,
     design: SurveyOptions = DEFAULT_SURVEYS,
     targets: TargetOptions = NO_TARGETS,
     reading: NetworkOptions = DEFAULT_READING,
-) -> None:
+) -> Outcome:
     """Simulate chain-referral surveys, and report each estimator's bias, error and coverage.
 
     Parameters
     ----------
-    network
-        An edge list, or an example such as karate, torus:64x64 or random:1000,10.
     assortativity
         With --shares or --like, the homophily of the populations to generate, or a grid, as 0,0.2,0.4.
     draws
@@ -139,31 +70,16 @@ def referral(
         Survey this observed attribute instead.
     populations
         Survey the draws in this file from generate or sample instead.
-    seed
-        The random seed. Without one, a seed is chosen and printed.
-    workers
-        Threads; every core by default.
-    scheduler
-        The address of a Dask scheduler whose workers do the work.
     out
         A .csv file for the table of results.
-    plot
-        A .png, .svg or .pdf file for the picture.
-    measure
-        What the picture shows; design_effect by default.
-    json
-        Print the summary as JSON.
+    figure
+        What --plot shows; design_effect by default.
     """
     from heatbath.engine.seeds import resolve_seed
-    from heatbath.output.pictures import require_picture, save_picture
-    from heatbath.output.tables import require_table
 
-    for path, require in (out, require_table), (plot, require_picture):
-        if path:
-            require(path)
-            refuse_overwriting(path, network, reading.nodes, populations)
-    if measure and (not plot or (measure == "coverage" and design.replicates == 0)):
-        raise InputError("--measure needs --plot, and coverage needs some --replicates.")
+    outputs = output.checked(network, reading, populations, table=out)
+    if figure and (not output.plot or (figure == "coverage" and design.replicates == 0)):
+        raise InputError("--figure needs --plot, and coverage needs some --replicates.")
     generating = targets != NO_TARGETS or assortativity is not None or draws is not None
     if generating + (attribute is not None) + (populations is not None) != 1:
         raise InputError(
@@ -189,24 +105,24 @@ def referral(
             study = hb.referral_study(net, scenarios, **options, progress=progress)
     if out:
         study.save(out)
-    if plot:
-        save_picture(study.plot(measure or "design_effect"), plot)
-    _report(net, study, [*notes, *study.notes], [path for path in (out, plot) if path], as_json=json)
+    title = f"Referral surveys on {Path(network).name}"
+    return outputs.of(_summary(title, net, study, [*notes, *study.notes], figure))
 
 
-def _report(net: "Network", study: "Study", notes: list[str], saved: list[Path], *, as_json: bool) -> None:
+def _summary(title: str, net: "Network", study: "Study", notes: list[str], figure: str | None) -> Summary:
     from heatbath.output.tables import records
 
     record = {"network": network_record(net), "label": study.label, "population": study.population}
-    record |= {"seed": study.seed, "results": records(study.table), "notes": notes, "saved": saved}
+    record |= {"seed": study.seed, "results": records(study.table), "notes": notes}
     lines = network_lines(net) | {
         "Note": notes,
         "Truth": f"the share of {study.label!r} among {study.population}",
         "Seed": study.seed,
-        "": [*study.summary().to_string().splitlines(), "± is the Monte Carlo standard error."],
-        "Saved": saved or "nothing; --out and --plot name files",
+        "Results": [Table.of(study.summary()), "± is the Monte Carlo standard error."],
     }
-    report(record, lines, as_json=as_json)
+    measures = [name for name in (figure, *_CAPTIONS) if name and name in study.table]
+    pictures: Pictures = {_CAPTIONS[name]: partial(study.plot, name) for name in measures}
+    return Summary(title, _GUARANTEE, record, [Section(lines, pictures)])
 
 
 def _rehearse(net: "Network", targets: dict[str, Any], options: dict[str, Any]) -> None:

@@ -3,7 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
+
+
+@cache
+def _announce_compiling() -> None:
+    print("Compiling for this kind of model. Later runs reuse the result.", file=sys.stderr)
 
 
 @contextmanager
@@ -11,8 +17,7 @@ def working(description: str, total: float | None = None) -> Iterator[Callable[[
     """Say so if code must be compiled. On a terminal, show a bar and give the function that moves it."""
     from heatbath.engine.jit import on_first_compile
 
-    notice = "Compiling for this kind of model. Later runs reuse the result."
-    with on_first_compile(lambda: print(notice, file=sys.stderr)):
+    with on_first_compile(_announce_compiling):
         if not sys.stderr.isatty():
             yield None
             return

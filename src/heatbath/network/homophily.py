@@ -9,7 +9,7 @@ distance is 1{k != l} for nominal labels, and the squared difference for numeric
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,9 @@ from heatbath.errors import InputError
 from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import counted
 from heatbath.network.sources import find_column
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MISSING = -1
 _CELLS_AT_ONCE = 2**20
@@ -129,6 +132,7 @@ class Homophily:
 
     def __init__(self, network: Network, attribute: Attribute) -> None:
         self.name, codes, self.labels = attribute
+        self.network, self.codes = network, codes
         if not len(self.labels):
             raise InputError(f"No node has a value for {self.name or 'the attribute'!r}.")
         self._part = labelled_part(network, codes != MISSING)
@@ -205,15 +209,27 @@ class Homophily:
         names = "assortativity", "numeric_assortativity", "edge_share", "ei_index"
         return {name: getattr(self, name) for name in names}
 
+    def lines(self) -> dict[str, str]:
+        """The measures as text, by heading."""
+        headings = "Assortativity", "Numeric assortativity", "Edge share", "E-I index"
+        return {
+            heading: f"undefined, as {self.undefined[name]}" if name in self.undefined else f"{value:.4f}"
+            for heading, (name, value) in zip(headings, self.measures().items(), strict=True)
+        }
+
     def by_label(self) -> pd.DataFrame:
         return pd.DataFrame({"count": self.counts, "share": self.shares, "degree_ratio": self.degree_ratios})
+
+    def plot(self) -> "Figure":
+        """The network coloured by the labels, beside the mixing matrix."""
+        from heatbath.output.network_plots import plot_homophily
+
+        return plot_homophily(self)
 
     def __repr__(self) -> str:
         size = f"{counted(len(self.labels), 'label')}, {counted(self.n_edges, 'edge')}"
         lines = [f"Homophily{'' if self.name is None else f' of {self.name!r}'}: {size}"]
-        for name, value in self.measures().items():
-            shown = f"undefined, as {self.undefined[name]}" if name in self.undefined else f"{value:.4f}"
-            lines.append(f"{name.replace('ei_', 'E-I ').replace('_', ' '):23}{shown}")
+        lines += [f"{heading:23}{text}" for heading, text in self.lines().items()]
         table = self.by_label().to_string(max_rows=20, float_format="{:.3f}".format)
         return "\n  ".join([*lines, *self.notes, *table.splitlines()])
 

@@ -1,25 +1,30 @@
 """Figures as files."""
 
+import io
+import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from heatbath.errors import InputError
-from heatbath.storage.atomic import require_writable, whole_file
+import matplotlib
+from matplotlib.figure import Figure
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from heatbath.output.lettering import unusual_characters
+from heatbath.storage.atomic import whole_file
 
-_FORMATS = ("png", "svg", "pdf")
-
-
-def require_picture(path: Path) -> None:
-    """Call before long work, so that a wrong name does not cost its result."""
-    if path.suffix[1:].lower() not in _FORMATS:
-        raise InputError(f"Cannot save a picture as {path}: the name must end in .png, .svg or .pdf.")
-    require_writable(path)
+_DOTS_PER_INCH = 150
 
 
-def save_picture(figure: "Figure", path: Path) -> None:
-    require_picture(path)
+def save_picture(figure: Figure, path: Path) -> None:
     with whole_file(path) as file:
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=120)
+        if path.suffix.lower() == ".svg":
+            file.write(as_svg(figure))
+        else:
+            figure.savefig(file, format=path.suffix[1:].lower(), dpi=_DOTS_PER_INCH)
+
+
+def as_svg(figure: Figure) -> bytes:
+    """Letters are outlines, which look the same everywhere. Other scripts are left to the reader's fonts."""
+    file, letters = io.BytesIO(), "none" if unusual_characters(figure) else "path"
+    with matplotlib.rc_context({"svg.fonttype": letters, "svg.hashsalt": ""}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
+        figure.savefig(file, format="svg", dpi=_DOTS_PER_INCH, metadata={"Date": None})
+    return file.getvalue()

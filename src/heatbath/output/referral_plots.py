@@ -3,6 +3,8 @@
 from matplotlib.figure import Figure
 
 from heatbath.arguments import one_of
+from heatbath.output.lettering import literal, with_fonts
+from heatbath.populations.estimation import Estimates
 from heatbath.populations.study import MEASURES, Study
 
 _NAMES = {"mean": "sample mean", "rds1": "RDS-I", "rds2": "RDS-II", "successive": "successive sampling"}
@@ -19,7 +21,7 @@ _MARKERS = dict(zip(_NAMES, "os^x", strict=True))
 def plot_study(study: Study, measure: str) -> Figure:
     """A panel per size, unless the size is what varies. Bars reach two Monte Carlo errors each way."""
     one_of("measure", measure, [name for name in MEASURES if name in study.table])
-    table = study.table.assign(scenario=study.table["scenario"].map(_literal))
+    table = study.table.assign(scenario=study.table["scenario"].map(str))
     n_scenarios, homophily = table["scenario"].nunique(), table["assortativity"]
     # Scenarios of like homophily differ in something else, which only their names can tell.
     spread_out = homophily.notna().all() and homophily.round(2).nunique() == n_scenarios
@@ -40,13 +42,24 @@ def plot_study(study: Study, measure: str) -> Figure:
                 axes.errorbar(
                     points[across], points[measure], bars, fmt=style, mfc="none", capsize=2, label=name
                 )
+        if across == "scenario":
+            names = panel["scenario"].unique()
+            axes.set_xticks(names, map(literal, names))
         axes.axhline(ideal, color="grey", linewidth=0.8, linestyle=":")
         axes.set(title=title, xlabel="sample size" if across == "size" else across)
     row[0].set_ylabel(_TITLES[measure])
     row[0].legend(frameon=False)
-    return figure
+    return with_fonts(figure)
 
 
-def _literal(name: object) -> str:
-    """Matplotlib would read text between dollar signs as mathematics."""
-    return str(name).replace("$", r"\$")
+def plot_estimates(estimates: Estimates) -> Figure:
+    table, rows = estimates.table, range(len(estimates))
+    figure = Figure(figsize=(7, 1.2 + 0.45 * len(table)), layout="constrained")
+    axes = figure.subplots()
+    axes.plot(table["estimate"], rows, "o")
+    if estimates.bootstrap:
+        axes.hlines(rows, table["lower"], table["upper"])
+        axes.set_title(f"with {100 * estimates.level:g}% intervals")
+    axes.set_yticks(rows, [_NAMES[name] for name in estimates])
+    axes.set(xlabel=f"share of {literal(estimates.label)}", ylim=(len(table) - 0.5, -0.5))
+    return with_fonts(figure)

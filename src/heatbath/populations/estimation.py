@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,9 @@ from heatbath.populations.estimators import BOOTSTRAPS, ESTIMATORS, Analysis, em
 from heatbath.populations.recruitment import NOBODY, UNKNOWN, Respondents
 from heatbath.populations.referral import survey_streams, waves
 from heatbath.populations.traits import trait_of_labels
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MOST_REPLICATES = 10**6
 # What people write for a seed's recruiter. An id that someone has is never taken for one of these.
@@ -59,6 +62,12 @@ class Estimates(Mapping[str, float]):
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def plot(self) -> "Figure":
+        """The estimates with their intervals."""
+        from heatbath.output.referral_plots import plot_estimates
+
+        return plot_estimates(self)
 
     def __repr__(self) -> str:
         size = f"{counted(self.n_respondents, 'respondent')} with {counted(self.n_seeds, 'seed')}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,9 @@ from heatbath.populations.search import search, targets_table
 from heatbath.populations.targets import ByLabel, Targets, make_targets
 from heatbath.sampling.draws import Draws, Guarantee
 from heatbath.sampling.runs import FilePath, Run
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 DEFAULT_TOLERANCE = 0.01
 DEFAULT_DEGREE_TOLERANCE = 0.02
@@ -58,6 +61,12 @@ class Populations(Draws):
         """What was requested, beside the range of what was achieved."""
         spread = self.achieved.agg(["min", "mean", "max"]).T
         return self.targets.reindex(spread.index).join(spread)
+
+    def plot_targets(self) -> "Figure":
+        """How far each draw is from each target."""
+        from heatbath.output.draw_plots import plot_targets
+
+        return plot_targets(self)
 
     def extras(self) -> dict[str, Any]:
         targets, achieved = self.targets.to_dict("tight"), self.achieved.to_dict("tight")

@@ -3,7 +3,7 @@
 import functools
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from heatbath.arguments import require_memory, whole_number
 from heatbath.engine.parallel import resolve_workers
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +34,13 @@ class Trace:
     steps: NDArray[np.int64]
     energy: NDArray[np.float64]
     counts: NDArray[np.int64]
+    labels: NDArray[Any]
+
+    def plot(self) -> "Figure":
+        """The energy and the label counts of the first few chains, against time."""
+        from heatbath.output.draw_plots import plot_trace
+
+        return plot_trace(self)
 
     def to_arviz(self) -> Any:
         """A ``DataTree`` for ArviZ, with the ``energy`` and each label's ``count``."""
@@ -102,7 +112,7 @@ class Chains(ABC):
         n_bytes = 8 * n_records * (1 + self.n_chains * (len(self.labels) + 1))
         require_memory(n_bytes, f"A trace of {n_records:,} records", advice="Record less often, with every=.")
         times = self.steps + every * unit * np.arange(1, n_records + 1)
-        trace = Trace(times, np.empty(shape[:2]), np.empty(shape, np.int64))
+        trace = Trace(times, np.empty(shape[:2]), np.empty(shape, np.int64), self.labels)
         self._advance(count * unit, trace)
         self.steps += count * unit
         return trace

@@ -12,9 +12,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatbath.errors import HeatbathError, InputError
+from heatbath.sampling.overview import Overview
 
 if TYPE_CHECKING:
     import networkx
+    from matplotlib.figure import Figure
 
     from heatbath.network.network import Network
     from heatbath.storage.blocks import BlockFolder
@@ -94,14 +96,17 @@ class Draws:
 
     def shares(self) -> "pd.Series[float]":
         """Each label's share of the nodes, over all draws."""
-        if isinstance(self.source, SavedValues):
-            return self.source.shares.copy()
-        counts, piece = np.zeros(len(self.labels)), 2**18
-        for _, slab in self.slabs(0):
-            flat = slab.ravel(order="K")
-            for start in range(0, len(flat), piece):  # bincount widens its input to eight bytes each
-                counts += np.bincount(flat[start : start + piece], minlength=len(counts))
-        return pd.Series(counts / counts.sum(), index=self.labels, name="share")
+        return pd.Series(self.overview.shares, index=self.labels, name="share", copy=True)
+
+    @property
+    def overview(self) -> Overview:
+        return self.source.overview if isinstance(self.source, SavedValues) else Overview.of(self)
+
+    def plot(self) -> "Figure":
+        """The network coloured by the first draw, beside the spread of the labels' shares over the draws."""
+        from heatbath.output.draw_plots import plot_draws
+
+        return plot_draws(self)
 
     def names(self) -> list[str]:
         return [f"draw_{number}" for number in range(len(self))]
@@ -173,12 +178,12 @@ class SavedValues:
 
     path: Path
     shape: tuple[int, int]
-    shares: "pd.Series[float]"
+    overview: Overview
     _written: tuple[int, ...]
 
     @classmethod
     def of(cls, path: Path, draws: Draws) -> "SavedValues":
-        return cls(path.resolve(), (len(draws), len(draws.ids)), draws.shares(), _fingerprint(path))
+        return cls(path.resolve(), (len(draws), len(draws.ids)), draws.overview, _fingerprint(path))
 
     @cached_property
     def _values(self) -> NDArray[np.uint8]:

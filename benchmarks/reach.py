@@ -1,5 +1,6 @@
 """How far in beta each kind of guarantee reaches on real networks. Nothing here is timed."""
 
+import itertools
 from collections.abc import Callable
 from functools import partial
 
@@ -15,7 +16,7 @@ NETWORKS = {
 }
 # Two labels with this V at beta are an Ising model with a coupling of beta / 2, or minus that.
 MODELS = {"Ising": 1 - np.eye(2), "3-label Potts": 1 - np.eye(3), "antiferromagnetic Ising": np.eye(2)}
-MOST_DOUBLINGS = 10
+MULTIPLES = 2, 4, 8, 16, 64, 1024
 
 
 def _accepts(build: Callable[..., hb.PairwiseMRF], method: str, beta: float) -> bool:
@@ -35,9 +36,9 @@ def _exact_limit(accepts: Callable[[float], bool], start: float) -> float:
 
 
 def _diagnosed_limit(accepts: Callable[[float], bool], start: float) -> str:
-    for beta in start * 2.0 ** np.arange(1, MOST_DOUBLINGS + 1):
+    for reached, beta in itertools.pairwise(start * np.array([1, *MULTIPLES])):
         if not accepts(beta):
-            return f"{beta / 2:.2g}, but not {beta:.2g}"
+            return f"{reached:.2g}, but not {beta:.2g}"
     return f"all tried, to {beta:.2g}"
 
 

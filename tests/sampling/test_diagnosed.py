@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pytest
 from checks import ALPHA, assert_law, chi_square_p
@@ -90,6 +91,26 @@ def test_a_cold_torus_gets_both_signs_at_the_right_odds(sign, field):
     )
     up = expit(2 * field * 0.974 * 64**2)
     assert_law((draws.labels[draws.values] @ pattern > 0).astype(int), [1 - up, up])
+
+
+@pytest.mark.parametrize("seed", [3, 13])
+def test_a_clique_that_cluster_moves_drag_into_the_wrong_well_is_noticed(monkeypatch, seed):
+    monkeypatch.setattr(unproved, "_BUDGET", 2**25)
+    graph = nx.random_regular_graph(8, 200, seed=seed)
+    graph.add_edges_from((200 + i, 200 + j) for i in range(30) for j in range(i))
+    graph.add_edges_from((200 + i, i) for i in range(24))
+    model = hb.ising(graph, coupling=0.5, field={node: 0.3 if node < 200 else -0.5 for node in graph})
+    with pytest.raises(hb.SamplingError, match="disagreed"):
+        draw(model, "swendsen-wang")
+
+
+def test_a_hub_that_leads_a_signed_network_into_the_wrong_well_is_noticed(monkeypatch):
+    monkeypatch.setattr(unproved, "_GLAUBER_BUDGET", 2**25)
+    edges = np.concatenate([hb.example("star:3001").edges, hb.example("random:3000,8").edges + 1])
+    signs = np.random.default_rng(0).choice([-1, 1], 3001)
+    network = hb.Network.from_edges(edges, weights=signs[edges].prod(axis=1))
+    with pytest.raises(hb.SamplingError, match="disagreed"):
+        draw(hb.ising(network, coupling=0.5, field=signs * np.r_[-120, np.full(3000, 0.05)]), "glauber")
 
 
 def test_chains_that_freeze_in_one_state_fail():

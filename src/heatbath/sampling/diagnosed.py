@@ -5,7 +5,6 @@ is the pilot: it has a fixed seed and a budget counted in updates, so the verdic
 The same chains then go on with the user's seed, and only those later states are returned.
 """
 
-import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -14,23 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from heatbath.arguments import require_memory
-from heatbath.engine.field import Field
-from heatbath.engine.lanes import WIDTH, aligned_copy
-from heatbath.engine.layouts import Batch, ChainLanes, Layout
+from heatbath.engine.lanes import aligned_copy
+from heatbath.engine.layouts import Batch, Layout
 from heatbath.engine.measure import Meter
 from heatbath.engine.parallel import Job, run_jobs
-from heatbath.engine.seeds import keyed_generator
 from heatbath.engine.streams import start_streams
 from heatbath.errors import SamplingError
 from heatbath.sampling.diagnosis import LEAST_ESS_SHARE, Diagnosis, Records, diagnose
 from heatbath.sampling.draws import Guarantee
+from heatbath.sampling.opposed import opposed_starts
 from heatbath.sampling.sample import Request, Sampler
-from heatbath.sampling.starts import constant_labeling, random_labelings
 
 _PILOT_SEED = 0
 # The pilot's streams are of epoch 0, so no user's seed repeats them.
 _DRAWS_EPOCH = 1
-_N_REFERENCES = 4
+_RECORDS, _N_REFERENCES = 128, 4
 # Spacings, in sweeps: what is tried whatever the budget, and what is never passed.
 _ALWAYS_TRIED, _MOST_SPACING = 4, 2**11
 # A pass leaves a correlation of at most about a third between records, and so 0.04 between draws.
@@ -50,8 +47,8 @@ class Ensemble:
 
     @classmethod
     def start(cls, layout: Layout) -> "Ensemble":
-        n_chains, field = max(8, layout.chains_per_block), layout.field
-        n_bytes = n_chains * field.n_nodes * (2 * field.n_labels + 32)
+        n_chains, field = max(16, layout.chains_per_block), layout.field
+        n_bytes = field.n_nodes * ((2 * n_chains + 16) * field.n_labels + 32 * n_chains + 400)
         require_memory(n_bytes, "Diagnosing this model", advice="Use a smaller network or fewer labels.")
         starts = opposed_starts(field, n_chains).reshape(-1, layout.chains_per_block, field.n_nodes)
         return cls(
@@ -83,24 +80,6 @@ class Ensemble:
             done = (self.sweeps + time * spacing) * n_nodes
             yield from (None for _ in self.layout.advance(batch, scratch, done, spacing * n_nodes))
             yield time
-
-
-def opposed_starts(field: Field, n_chains: int) -> NDArray[np.uint8]:
-    """Half are constant, a quarter random, and a quarter quenched, in case order is slow to nucleate."""
-    allowed = np.isfinite(field.node_energy)
-    favoured = np.where(allowed, field.node_energy, 0).sum(axis=0).argmin()
-    labels = [favoured, *np.linspace(0, field.n_labels - 1, n_chains // 2 - 1).round()]
-    constant = [constant_labeling(allowed, int(label), field.n_nodes)[field.position] for label in labels]
-    random = random_labelings(allowed, (WIDTH, field.n_nodes), keyed_generator(_PILOT_SEED))[
-        :, field.position
-    ]
-    colder = copy.copy(field)
-    colder.beta *= 4
-    layout = ChainLanes(colder)
-    batch = layout.start(random, _PILOT_SEED, range(WIDTH, WIDTH + 1))
-    for _ in layout.advance(batch, layout.new_scratch(), 0, 32 * field.n_nodes):
-        pass
-    return np.concatenate([constant, random[: n_chains // 4], layout.unpack(batch[0])[-(n_chains // 4) :]])
 
 
 def diagnosed_sampler(
@@ -145,22 +124,23 @@ def _draw(ensemble: Ensemble, thinning: int, unit: int, seed: int, draws: range)
 def _converge(ensemble: Ensemble, title: str, budget: float, workers: int) -> tuple[int, Diagnosis]:
     """The first spacing at which the diagnosis passes. Each earlier try is the next one's burn-in."""
     layout = ensemble.layout
-    length = max(128, 2048 // ensemble.n_chains)
     affordable = budget / (len(ensemble.batches) * layout.field.n_nodes * layout.cost)
     ensemble.run(16, workers)
     spacing = 1
     while True:
-        diagnosis = _try_spacing(ensemble, spacing, length, workers)
+        diagnosis = _try_spacing(ensemble, spacing, workers)
         if diagnosis.fault is None:
             return spacing, diagnosis
         spacing *= 2
-        spent = ensemble.sweeps + spacing * length > affordable or spacing > _MOST_SPACING or diagnosis.frozen
+        spent = (
+            ensemble.sweeps + spacing * _RECORDS > affordable or spacing > _MOST_SPACING or diagnosis.frozen
+        )
         if spent and spacing > _ALWAYS_TRIED:
             message = f"After {ensemble.sweeps:,} sweeps of {title}, {diagnosis.fault}."
             raise SamplingError(message, diagnosis=diagnosis, sweeps=ensemble.sweeps)
 
 
-def _try_spacing(ensemble: Ensemble, spacing: int, length: int, workers: int) -> Diagnosis:
+def _try_spacing(ensemble: Ensemble, spacing: int, workers: int) -> Diagnosis:
     layout, meter = ensemble.layout, Meter(ensemble.layout)
     states = [layout.unpack(batch[0]) for batch in ensemble.batches]
     references = np.concatenate(states)[:: ensemble.n_chains // _N_REFERENCES]
@@ -170,7 +150,7 @@ def _try_spacing(ensemble: Ensemble, spacing: int, length: int, workers: int) ->
         state = ensemble.batches[number][0]
         records[number].add(layout.unpack(state), *meter(state))
 
-    for times in (length // 4, length - length // 4):
+    for times in (_RECORDS // 4, _RECORDS - _RECORDS // 4):
         ensemble.run(spacing, workers, times, record)
         diagnosis = diagnose(records)
         # A quarter of the records can show that the spacing is far too short, but cannot pass it.

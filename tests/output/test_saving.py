@@ -78,6 +78,8 @@ def assert_same(loaded, draws):
         (["007", "NA", "7"], [0.5, 1.25, 2.0]),
         (["=1+1", "'=x", 'a,"b"\nc'], ["=A1", "-1", " é ", "'@"]),
         ([0.5, 1.0, 2.5], [False, True]),
+        ([1, "a", 2.5], [(0, 1), (1, 0)]),
+        ([(0, 1), (1, (2, 3)), "x"], ["none", 1, 2.5]),
     ],
 )
 def test_draws_load_back_unchanged(tmp_path, suffix, ids, labels):

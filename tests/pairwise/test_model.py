@@ -50,6 +50,19 @@ def test_pandas_objects_are_matched_by_name_and_not_by_position():
     assert hb.ising(PEOPLE, coupling=1, field=energy["yes"]).node_energy[:, 0].tolist() == [2, 3, 1]
 
 
+def test_series_inside_other_inputs_are_matched_by_name_too():
+    row = {"c": np.inf, "a": 0, "b": 1}
+    model = hb.potts(
+        PEOPLE, n_labels=3, beta=1, labels=list("abc"), node_energy={"ann": pd.Series(row), "cy": row}
+    )
+    assert model.node_energy.tolist() == [[0, 1, np.inf], [0, 0, 0], [0, 1, np.inf]]
+    assert hb.Chains(model, start=pd.Series({"cy": 1, "bob": 2, "ann": 0})).values.tolist() == [[0, 2, 1]]
+    with pytest.raises(hb.InputError, match="could face either way"):
+        model.energy(pd.DataFrame(np.eye(3, dtype=int)))
+    with pytest.raises(hb.InputError, match="differ in length"):
+        model.energy([[0, 1, 1], [0]])
+
+
 def test_a_model_cannot_change_behind_its_prepared_arrays():
     matrix = np.array(DIFFER, float)
     model = hb.PairwiseMRF(PEOPLE, matrix)
@@ -82,6 +95,7 @@ def test_a_model_cannot_change_behind_its_prepared_arrays():
         ({"fixed": {"dee": 0}}, "no node 'dee'"),
         ({"fixed": {"ann": 2}}, "fixed at 2, but the labels are 0, 1"),
         ({"fixed": {"ann": 0}, "node_energy": [np.inf, 0]}, "node_energy forbids"),
+        ({"fixed": pd.Series([0, 1], index=["cy", "cy"])}, "repeats the node 'cy'"),
         ({"fixed": [0, 1]}, "must map"),
         ({"labels": ["a", "a"]}, "2 different names"),
         ({"labels": "ab"}, "list of 2 names"),

@@ -80,6 +80,7 @@ def test_a_recorded_seed_repeats_the_draws():
         ({"method": "gibbs"}, "method must be one of"),
         ({"method": "monotone", "epsilon": 0.1}, "cannot use epsilon"),
         ({"epsilon": 0}, "between 0 and 1"),
+        ({"progress": True}, "progress must be a function"),
         ({"workers": 0}, "workers"),
         ({"rng": -1}, "seed"),
         ({"rng": "one"}, "rng must be"),

@@ -39,7 +39,7 @@ def interrupt(call, out, after, **options):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.name != ".lock"}
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".npz", ".parquet"])
@@ -78,6 +78,20 @@ def test_a_different_run_is_refused_and_the_blocks_are_kept(tmp_path, monkeypatc
     with pytest.raises(hb.InputError, match="differs in its versions"):
         CALLS["sample"](out=out)
     assert contents(tmp_path / "draws.csv.partial") == before
+
+
+def test_two_runs_cannot_share_an_output(tmp_path):
+    refusals = []
+
+    def intrude(_):
+        with pytest.raises(hb.InputError, match="Another run is writing") as refusal:
+            CALLS["sample"](out=tmp_path / "draws.npz")
+        refusals.append(refusal)
+
+    draws = CALLS["sample"](64, out=tmp_path / "draws.npz", progress=intrude, workers=1)
+    assert refusals
+    assert np.array_equal(draws.values, CALLS["sample"](64).values)
+    assert sorted(contents(tmp_path)) == ["draws.npz"]
 
 
 def test_a_folder_that_is_not_ours_is_left_alone(tmp_path):

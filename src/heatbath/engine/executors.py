@@ -36,7 +36,11 @@ class Crew:
     executor: Any = None
 
     @classmethod
-    def of(cls, workers: int | None, executor: object) -> "Crew":
+    def of(cls, workers: int | None, executor: object, progress: object = None) -> "Crew":
+        if not (progress is None or callable(progress)):
+            raise InputError(
+                f"progress must be a function that takes the amount just finished, not {progress!r}."
+            )
         if not (executor is None or isinstance(executor, Executor) or hasattr(executor, "register_plugin")):
             kind = type(executor).__name__
             raise InputError(

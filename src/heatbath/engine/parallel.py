@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_EXCEPTION, Future, ThreadPoolExecutor, wait
 from typing import TypeAlias, TypeVar
 
 from heatbath.arguments import whole_number
@@ -22,6 +22,22 @@ def resolve_workers(workers: int | None) -> int:
     if workers is not None:
         return whole_number("workers", workers, least=1)
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """For one long call to a kernel. Ctrl-C returns at once, and leaves the call to finish unheeded."""
+    outcome: Future[Result] = Future()
+
+    def call() -> None:
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=call, daemon=True).start()
+    while not wait([outcome], timeout=0.2).done:
+        pass
+    return outcome.result()
 
 
 def run_jobs(jobs: Sequence[Job[Result]], workers: int = 1, progress: Progress | None = None) -> list[Result]:

@@ -14,13 +14,13 @@ from heatbath.errors import InputError
 from heatbath.output.cells import as_cell, csv_cells, from_cell
 from heatbath.output.conversions import plain_names, to_networkx
 from heatbath.sampling.draws import Draws
-from heatbath.storage.records import from_json, read_sidecar, to_json
+from heatbath.storage.records import from_json, read_sidecar, to_json, with_tuples
 
 Contents: TypeAlias = tuple[dict[str, Any], list[Any], NDArray[np.uint8]]
 
 _KEY = "heatbath"
 _CELLS_AT_ONCE = 2**20
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 
 
 class Format(NamedTuple):
@@ -34,7 +34,7 @@ class Format(NamedTuple):
 def _write_csv(draws: Draws, record: dict[str, Any], file: BinaryIO) -> None:
     """A row per node. Looking cells up as padded bytes is far faster than formatting each."""
     file.write(",".join(["id", *draws.names()]).encode() + b"\n")
-    cells = [b"," + cell for cell in csv_cells(record["labels"])]
+    cells = [b"," + cell for cell in csv_cells(with_tuples(record["labels"]))]
     padding = b"\xff"  # UTF-8 never has this byte
     width = 1 << (max(map(len, cells)) - 1).bit_length()
     padded = np.array([cell.ljust(width, padding) for cell in cells])
@@ -51,7 +51,7 @@ def _write_csv(draws: Draws, record: dict[str, Any], file: BinaryIO) -> None:
 
 def _read_csv(path: Path) -> Contents:
     record = read_sidecar(path)
-    index_of = {as_cell(label): index for index, label in enumerate(record["labels"])}
+    index_of = {as_cell(label): index for index, label in enumerate(with_tuples(record["labels"]))}
     ids, values = [], np.empty(record["shape"], np.uint8)
     with path.open(encoding="utf-8", newline="") as file:
         rows = csv.reader(file)
@@ -64,7 +64,7 @@ def _read_csv(path: Path) -> Contents:
 
 def _write_npz(draws: Draws, record: dict[str, Any], file: BinaryIO) -> None:
     """As ``numpy.savez`` would, but without holding the values, and with nothing that needs pickle."""
-    labels = ["" if label is None else label for label in record["labels"]]
+    labels = ["" if label is None else label for label in with_tuples(record["labels"])]
     small = {"ids": plain_names(draws.ids), "labels": labels, "record": to_json(record)}
     with zipfile.ZipFile(file, "w") as archive:
 
@@ -90,7 +90,7 @@ def _write_parquet(draws: Draws, record: dict[str, Any], file: BinaryIO) -> None
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    ids, labels = pa.array(plain_names(draws.ids)), pa.array(plain_names(record["labels"]))
+    ids, labels = pa.array(plain_names(draws.ids)), pa.array(plain_names(with_tuples(record["labels"])))
     columns = [("id", ids.type), *((name, labels.type) for name in draws.names())]
     schema = pa.schema(columns, metadata={_KEY: to_json(record)})
     with pq.ParquetWriter(file, schema, write_statistics=False) as writer:
@@ -108,7 +108,7 @@ def _read_parquet(path: Path) -> Contents:
     with pq.ParquetFile(path) as file:
         record = from_json(file.schema_arrow.metadata[_KEY.encode()], path)
         ids, *columns = file.read().columns
-    labels = pa.array(plain_names(record["labels"]))
+    labels = pa.array(plain_names(with_tuples(record["labels"])))
     return record, ids.to_pylist(), np.array([pc.index_in(column, labels) for column in columns], np.uint8)
 
 
@@ -120,7 +120,8 @@ def _write_graphml(draws: Draws, record: dict[str, Any], file: BinaryIO) -> None
     for node, attributes in graph.nodes(data=True):
         if _NOT_IN_XML.search("".join(map(str, [node, *attributes, *attributes.values()]))):
             raise InputError(
-                f"The node {node!r} has a control character in its text, which GraphML cannot hold."
+                f"The node {node!r} has a control character, such as a carriage return, in its text, "
+                "which GraphML cannot hold."
             )
     nx.write_graphml(graph, file)
 
@@ -128,9 +129,12 @@ def _write_graphml(draws: Draws, record: dict[str, Any], file: BinaryIO) -> None
 def _read_graphml(path: Path) -> Contents:
     import networkx as nx
 
-    graph = nx.read_graphml(path)
+    try:
+        graph = nx.read_graphml(path)
+    except nx.NetworkXError as error:
+        raise ValueError(error) from error
     record = from_json(graph.graph[_KEY], path)
-    index_of = {label: index for index, label in enumerate(plain_names(record["labels"]))}
+    index_of = {label: index for index, label in enumerate(plain_names(with_tuples(record["labels"])))}
     names = [f"draw_{number}" for number in range(record["shape"][0])]
     values = [[index_of[attributes.get(name)] for _, attributes in graph.nodes(data=True)] for name in names]
     return record, list(graph), np.array(values, np.uint8)

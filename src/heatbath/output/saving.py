@@ -17,7 +17,11 @@ from heatbath.output.formats import FORMATS, Format
 from heatbath.output.tables import load_table
 from heatbath.sampling.draws import Draws, Guarantee
 from heatbath.storage.atomic import require_writable, whole_file
-from heatbath.storage.records import read_sidecar, sidecar_of, stamped, with_sidecar
+from heatbath.storage.records import read_sidecar, sidecar_of, stamped, with_sidecar, with_tuples
+
+# Other ids are listed in the record, since a column of a file has one type.
+_PLAIN_IDS: dict[str, Any] = {"integer": int, "floating": float, "string": str}
+_PARQUET_BYTES_PER_COLUMN = 5000
 
 
 def _format_of(path: Path) -> Format:
@@ -30,6 +34,9 @@ def require_savable(path: Path, shape: tuple[int, int], network: Network | None)
     """Call before drawing, so that a wrong name does not cost the draws."""
     for file in [path] if _format_of(path).holds_record else [path, sidecar_of(path)]:
         require_writable(file)
+    if path.suffix.lower() == ".parquet":  # it keeps a description of every column in every slab
+        n_bytes = _PARQUET_BYTES_PER_COLUMN * shape[0] * (1 + shape[0] * shape[1] / 2**27)
+        require_memory(n_bytes, f"The {shape[0]:,} columns of {path}", advice="Choose .npz or .csv.")
     if path.suffix.lower() == ".graphml":
         if network is None:
             raise InputError(f"Cannot write {path}: GraphML needs a network, and these draws have none.")
@@ -51,7 +58,7 @@ def save_draws(draws: Draws, path: Path) -> None:
             "shape": draws.source.shape,
             **draws.record(),
             "labels": draws.labels,
-            "ids": draws.ids.inferred_type,
+            "ids": draws.ids.inferred_type if draws.ids.inferred_type in _PLAIN_IDS else draws.ids.tolist(),
             "extras": draws.extras(),
         }
     )
@@ -90,9 +97,13 @@ def load_draws(path: Path, network: Network | None = None) -> Draws:
         raise InputError(
             f"The draws in {path} were made on another network, or with its nodes in another order."
         )
-    convert: Any = {"integer": int, "floating": float}.get(record["ids"], str)
-    ids = pd.Index(list(map(convert, names))) if network is None else network.ids
-    labels = [tuple(label) if isinstance(label, list) else label for label in record["labels"]]
+    if network is not None:
+        ids = network.ids
+    elif isinstance(record["ids"], str):
+        ids = pd.Index(list(map(_PLAIN_IDS[record["ids"]], names)))
+    else:
+        ids = pd.Index(with_tuples(record["ids"]), dtype=object, tupleize_cols=False)
+    labels = with_tuples(record["labels"])
     mixed = None in labels or labels != plain_names(labels)
     kind = Populations if record["type"] == "Populations" else Draws
     return kind(

@@ -9,7 +9,7 @@ given the separator. An entry's index has a digit for each node, with the table'
 import itertools
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from heatbath.arguments import require_memory
 from heatbath.engine.jit import inline, kernel
+from heatbath.engine.parallel import interruptibly
 from heatbath.engine.portable import exp, log
 from heatbath.errors import InputError
 from heatbath.pairwise.conditioning import FreePart, free_part
@@ -139,11 +140,12 @@ def eliminate(model: PairwiseMRF, plan: Plan) -> tuple[NDArray[np.float64], floa
     with np.errstate(over="ignore"):  # such an energy forbids its label either way
         terms = np.multiply(energy - least, model.beta, out=energy.copy(), where=np.isfinite(energy))
     tables, removed = np.empty(plan.entries), np.empty(len(plan.order))
+    interaction = model.beta * model.interaction
     for first, last in plan.slices:
-        _fill(plan.buckets, tables, plan.order, terms, model.beta * model.interaction, first, last)
+        interruptibly(partial(_fill, plan.buckets, tables, plan.order, terms, interaction, first, last))
     space = plan.work_space()
     for first, last in plan.slices:
-        _sum_out(plan.buckets, tables, *space, removed, first, last)
+        interruptibly(partial(_sum_out, plan.buckets, tables, *space, removed, first, last))
     constant = plan.part.constant + np.broadcast_to(least, (len(plan.order), 1)).sum()
     return tables, -float(model.beta * constant + removed.sum())
 

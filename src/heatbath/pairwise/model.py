@@ -82,7 +82,7 @@ class PairwiseMRF:
         names = _label_names(labels, len(matrix))
         if not isinstance(fixed, Mapping | pd.Series | None):
             raise InputError(f"fixed must map node ids to labels, not be a {type(fixed).__name__}.")
-        held = {} if fixed is None else dict(fixed)
+        held = [] if fixed is None else list(fixed.items())
         energy = _with_fixed(_node_energy(network, node_energy, names), network, held, names)
         matrix.flags.writeable = names.flags.writeable = False
         vars(self).update(
@@ -90,7 +90,7 @@ class PairwiseMRF:
             interaction=matrix,
             beta=finite_number("beta", beta, least=0),
             node_energy=np.broadcast_to(energy, (network.n_nodes, len(names))),
-            fixed=held,
+            fixed=dict(held),
             labels=names,
         )
 
@@ -119,8 +119,21 @@ class PairwiseMRF:
         return self.node_energy if self.node_energy.strides[0] else self.node_energy[:1]
 
     def indices(self, values: ArrayLike, name: str = "values") -> NDArray[np.uint8]:
-        """Check that ``values`` are indices into ``labels``, with the nodes along the last axis."""
-        array = np.asarray(values)
+        """Check that ``values`` are indices into ``labels``, with the nodes along the last axis.
+
+        A Series is matched to the nodes by id.
+        """
+        if isinstance(values, pd.DataFrame):
+            raise InputError(
+                f"{name} must be an array like Draws.values, or a Series. A DataFrame could face either way."
+            )
+        if isinstance(values, pd.Series):
+            rows = per_node(self.network, name, pd.Series(np.arange(len(values)), values.index))
+            values = values.to_numpy()[rows.astype(np.intp)]
+        try:
+            array = np.asarray(values)
+        except ValueError:
+            raise InputError(f"The rows of {name} differ in length.") from None
         if array.dtype.kind not in "iub" or (
             array.size and not 0 <= array.min() <= array.max() < self.n_labels
         ):
@@ -230,6 +243,13 @@ def _node_energy(network: Network, given: PerNode | None, labels: NDArray[Any]) 
         return np.zeros((1, len(labels)))
     if isinstance(given, pd.DataFrame):
         given = _by_label(given, labels, "node_energy")
+    elif isinstance(given, Mapping):
+        given = {
+            node: _by_label(pd.DataFrame([row]), labels, "node_energy").to_numpy()[0]
+            if isinstance(row, pd.Series | Mapping)
+            else row
+            for node, row in given.items()
+        }
     energy = per_node(network, "node_energy", given)
     keyed_by_node = isinstance(given, Mapping | pd.Series)
     if energy.shape != shape and (energy.shape != shape[1:] or keyed_by_node):
@@ -246,11 +266,11 @@ def _node_energy(network: Network, given: PerNode | None, labels: NDArray[Any]) 
 
 
 def _with_fixed(
-    energy: NDArray[np.float64], network: Network, fixed: Mapping[Any, Any], labels: NDArray[Any]
+    energy: NDArray[np.float64], network: Network, fixed: list[tuple[Any, Any]], labels: NDArray[Any]
 ) -> NDArray[np.float64]:
     if not fixed:
         return energy
-    nodes, wanted = network.index_of(fixed), list(fixed.values())
+    nodes, wanted = network.index_of([node for node, _ in fixed]), [label for _, label in fixed]
     held = positions(pd.Index(labels, tupleize_cols=False), wanted)
     if len(np.unique(nodes)) < len(nodes):
         raise InputError(

@@ -1,6 +1,7 @@
 """``solve``: the exact partition function and marginals of a narrow model."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from heatbath.engine.jit import kernel
+from heatbath.engine.parallel import interruptibly
 from heatbath.errors import InputError
 from heatbath.pairwise.elimination import (
     MOST_ENTRIES,
@@ -72,7 +74,7 @@ def solve(model: PairwiseMRF) -> Solution:
     marginals[np.arange(model.n_nodes), plan.part.held] = 1
     space = plan.work_space()
     for first, last in reversed(plan.slices):
-        _make_joint(plan.buckets, tables, *space, nodes, marginals, first, last)
+        interruptibly(partial(_make_joint, plan.buckets, tables, *space, nodes, marginals, first, last))
     return Solution(log_z, marginals, model.labels, model.network.ids, plan.width)
 
 

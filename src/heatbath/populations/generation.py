@@ -136,7 +136,7 @@ def generate(
         If the targets are out of reach. ``details["closest"]`` holds the nearest statistics reached.
     """
     network, n_draws = as_network(network), whole_number("The number of draws", draws, least=1)
-    crew, sweeps = Crew.of(workers, executor), whole_number("sweeps", sweeps, least=4)
+    crew, sweeps = Crew.of(workers, executor, progress), whole_number("sweeps", sweeps, least=4)
     observed = None if like is None else read_attribute(network, like)
     targets = make_targets(
         network,

@@ -154,7 +154,11 @@ def referral_study(
     options
         The survey's design, as for `referral_sample`.
     """
-    design, seed, crew = Design(as_network(network), options), resolve_seed(rng), Crew.of(workers, executor)
+    design, seed, crew = (
+        Design(as_network(network), options),
+        resolve_seed(rng),
+        Crew.of(workers, executor, progress),
+    )
     sizes = list(
         dict.fromkeys(map(design.check_size, [size] if isinstance(size, Integral) else np.ravel(size)))
     )

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from heatbath.network.network import Network
     from heatbath.storage.blocks import BlockFolder
 
-_SLAB_CELLS = 2**24
+_SLAB_CELLS = 2**25
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Draws:
 
     def slabs(self, axis: int) -> Iterator[tuple[slice, NDArray[np.uint8]]]:
         """The values in pieces of bounded size, cut along the draws (0) or the nodes (1)."""
-        size = max(1, _SLAB_CELLS // self.source.shape[1 - axis])
+        size = max(1 if axis else 32, _SLAB_CELLS // self.source.shape[1 - axis])
         for start in range(0, self.source.shape[axis], size):
             some = slice(start, start + size)
             yield some, self.source[:, some] if axis else self.source[some, :]

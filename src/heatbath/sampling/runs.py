@@ -43,16 +43,22 @@ class Run:
 
         require_savable(self._out, shape, network)
         self.store = BlockFolder(self._out, shape)
-        self.seed = resolve_seed(self.store.earlier["seed"] if self.store.earlier and rng is None else rng)
-        self.store.claim(stamped({**origin, "seed": self.seed, "number of draws": shape[0]}))
+        try:
+            self.seed = resolve_seed(
+                self.store.earlier["seed"] if self.store.earlier and rng is None else rng
+            )
+            self.store.claim(stamped({**origin, "seed": self.seed, "number of draws": shape[0]}))
+        except BaseException:
+            self.store.close(keep=True)
+            raise
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         # After any other failure the blocks are worth resuming from.
-        if isinstance(self.store, BlockFolder) and (error is None or isinstance(error, SamplingError)):
-            self.store.remove()
+        if isinstance(self.store, BlockFolder):
+            self.store.close(keep=not (error is None or isinstance(error, SamplingError)))
 
     def blocks(self, runner: Runner, numbers: Iterable[int], progress: Progress | None) -> list[Block]:
         """Make the blocks that are not yet stored. Returns each one's arrays but the first."""

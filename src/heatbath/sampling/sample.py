@@ -109,7 +109,7 @@ def sample(
     if not isinstance(model, Model):
         kind = type(model).__name__
         raise InputError(f"sample needs a model, such as heatbath.ising(network, coupling=0.1), not {kind}.")
-    n_draws, crew = whole_number("The number of draws", draws, least=1), Crew.of(workers, executor)
+    n_draws, crew = whole_number("The number of draws", draws, least=1), Crew.of(workers, executor, progress)
     if epsilon is not None and not 0 < finite_number("epsilon", epsilon) < 1:
         raise InputError(f"epsilon must be between 0 and 1, not {epsilon!r}.")
     origin = model.record() | {"options": {"method": method, "epsilon": epsilon}}

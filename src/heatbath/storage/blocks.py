@@ -46,14 +46,14 @@ class MemoryBlocks:
 
 
 class BlockFolder:
-    """A folder beside the output. It appears with the first block, and says which run it belongs to."""
+    """A folder beside the output that says which run it belongs to. One run holds it until ``close``."""
 
     def __init__(self, out: Path, shape: tuple[int, int]) -> None:
         self._out, self.path, self.shape = out, out.with_name(f"{out.name}.partial"), shape
-        self._record_path, self._lock = self.path / "run.json", threading.Lock()
-        self._record: Mapping[str, Any] = {}
-        self._lengths: dict[int, int] = {}
-        self.earlier = self._earlier_run()
+        self._record_path = self.path / "run.json"
+        # For each block, its number of draws and where they start in its file.
+        self._extents: dict[int, tuple[int, int]] = {}
+        self._earlier_run()
         kept = sum(file.stat().st_size for file in self.path.glob("*.block"))
         needed, free = 2 * shape[0] * shape[1] - kept, shutil.disk_usage(out.parent).free
         if needed > free:
@@ -61,6 +61,27 @@ class BlockFolder:
                 f"{shape[0]:,} draws of {shape[1]:,} nodes would take at least {needed / 1e9:,.1f} GB "
                 f"of disk, and {free / 1e9:,.1f} GB is free."
             )
+        self._lock = self._take_lock()
+        self.earlier = self._earlier_run() if self._has_blocks() else None
+
+    def _take_lock(self) -> Any:
+        """The system releases it if the process is killed."""
+        import filelock
+
+        lock = filelock.FileLock(self.path / ".lock", thread_local=False)
+        try:
+            self.path.mkdir(mode=0o700, exist_ok=True)
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise InputError(
+                f"Another run is writing {self._out}. Wait for it, or name another file."
+            ) from None
+        except OSError as error:
+            raise HeatbathError(f"Cannot use {self.path}: {error.strerror}.") from error
+        return lock
+
+    def _has_blocks(self) -> bool:
+        return any(self.path.glob("*.block"))
 
     def _earlier_run(self) -> dict[str, Any] | None:
         try:
@@ -79,54 +100,55 @@ class BlockFolder:
                 f"{self.path} holds an unfinished run that differs in its {' and '.join(differing)}. "
                 "Repeat that run's options to resume it, or delete the folder to start afresh."
             )
-        self._record = record
+        with whole_file(self._record_path) as file:
+            file.write(to_json(record, indent=2).encode())
 
     def get(self, number: int) -> Block | None:
         """The block, if an earlier run finished it."""
         if not self._file(number).exists():
             return None
-        arrays = []
         with self._file(number).open("rb") as file:
+            arrays = [np.load(file)]
+            self._extents[number] = len(arrays[0]), file.tell() - arrays[0].size
             while file.peek(1):
                 arrays.append(np.load(file))
-        self._lengths[number] = len(arrays[0])
         return tuple(arrays)
 
     def put(self, number: int, block: Block) -> None:
-        with self._lock:
-            if not self._record_path.exists():
-                try:
-                    self.path.mkdir(mode=0o700, exist_ok=True)
-                except OSError as error:
-                    raise HeatbathError(f"Cannot make {self.path}: {error.strerror}.") from error
-                with whole_file(self._record_path) as file:
-                    file.write(to_json(self._record, indent=2).encode())
         with whole_file(self._file(number)) as file:
             # Node by node, since that is how most outputs read it.
-            for array in np.asfortranarray(block[0]), *block[1:]:
+            np.save(file, np.asfortranarray(block[0]))
+            extent = len(block[0]), file.tell() - block[0].size
+            for array in block[1:]:
                 np.save(file, array)
-        self._lengths[number] = len(block[0])
+        self._extents[number] = extent
 
     def values(self) -> "BlockFolder":
         return self
 
     def __getitem__(self, index: tuple[slice, slice]) -> NDArray[np.uint8]:
         """Some of the draws and nodes, as from an array."""
-        (start, stop, _), parts = index[0].indices(self.shape[0]), []
-        for number in sorted(self._lengths):
-            if start < self._lengths[number] > 0 < stop:
-                block = np.load(self._file(number), mmap_mode="r")
-                parts.append(np.array(block[max(start, 0) : stop, index[1]]))
-            start, stop = start - self._lengths[number], stop - self._lengths[number]
-        return np.concatenate(parts)
+        draws, nodes = (range(size)[some] for size, some in zip(self.shape, index, strict=True))
+        values, start = np.empty((len(nodes), len(draws)), np.uint8), -draws.start
+        for number, (length, offset) in sorted(self._extents.items()):
+            if (first := max(start, 0)) < (last := min(start + length, len(draws))):
+                with self._file(number).open("rb") as file:
+                    file.seek(offset + nodes.start * length)
+                    rows = np.frombuffer(file.read(len(nodes) * length), np.uint8).reshape(-1, length)
+                values[:, first:last] = rows[:, first - start : last - start]
+            start += length
+        return values.T
 
-    def remove(self) -> None:
-        # The record goes last, so that a kill leaves a folder that is still recognised.
-        for file in self.path.glob("*.block"):
-            file.unlink(missing_ok=True)
-        shutil.rmtree(self.path, ignore_errors=True)
-        remove_abandoned(self._out)
-        remove_abandoned(sidecar_of(self._out))
+    def close(self, *, keep: bool) -> None:
+        """A folder without blocks is never kept."""
+        if not (keep and self._has_blocks()):
+            # The record goes last, so that a kill leaves a folder that is still recognised.
+            for file in self.path.glob("*.block"):
+                file.unlink(missing_ok=True)
+            remove_abandoned(self._out)
+            remove_abandoned(sidecar_of(self._out))
+            shutil.rmtree(self.path, ignore_errors=True)
+        self._lock.release()
 
     def _file(self, number: int) -> Path:
         return self.path / f"{number}.block"

@@ -40,6 +40,11 @@ def from_json(text: str | bytes, source: object) -> dict[str, Any]:
     return record
 
 
+def with_tuples(names: list[Any]) -> list[Any]:
+    """Ids and labels as they were before JSON made lists of their tuples."""
+    return [tuple(with_tuples(name)) if isinstance(name, list) else name for name in names]
+
+
 def digest(*arrays: NDArray[Any] | None) -> str:
     """The SHA-256 of arrays of numbers, with their shapes."""
     hashed = hashlib.sha256()

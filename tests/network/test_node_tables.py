@@ -101,3 +101,11 @@ def test_a_word_among_numbers_is_reported(write):
     files = {"path": write("1,2\n2,3\n"), "nodes": write("id,x\n1,0.5\n2,#DIV/0!\n3,2\n", "n.csv")}
     assert "Kept '#DIV/0!' as a label of 'x'" in read_network(**files).notes[0]
     assert read_network(**files, missing="#DIV/0!").attributes["x"].sum() == 2.5
+
+
+def test_ids_under_an_unfamiliar_name_stop_a_join_by_order(write):
+    files = {"path": write(PATH), "nodes": write("sex,pupil\nF,2\nM,3\nM,1\n", "n.csv")}
+    with pytest.raises(hb.InputError, match=r"'pupil'.*id_column.*by_order"):
+        read_network(**files)
+    assert read_network(**files, id_column="pupil").attributes.loc[2, "sex"] == "F"
+    assert read_network(**files, by_order=True).attributes.loc[1, "sex"] == "F"

@@ -22,7 +22,7 @@ FilePath: TypeAlias = str | os.PathLike[str]
 MOST_BYTES = 4 * 10**9
 MOST_EXPANSION = 200
 ANY_EXPANSION_BYTES = 2**27
-_PEAK_MEMORY_PER_BYTE = 5
+_PEAK_MEMORY_PER_BYTE = 8
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _WORKBOOK_MEMBERS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}

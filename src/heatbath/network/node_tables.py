@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from heatbath.errors import InputError
 from heatbath.network.edges import RawGraph
@@ -82,23 +83,25 @@ def _match_rows(
     """The column of ids, if any, and each row's id. Nodes that had only numbers take the table's ids."""
     chosen = id_column is not None
     column = find_column(table.columns, id_column, "column") if chosen else _best_column(table, raw.ids)
-    if not (by_order or _goes_by_order(table, raw, column, chosen=chosen)):
+    names_them = not raw.named and (chosen or _holds_names(table, column))
+    if not by_order and (_holds_ids(table, column, raw.ids) or (chosen and not names_them)):
         ids = _ids(table, column, raw.ids)
         if not raw.named and len(ids) == len(raw.ids) and counts_from(ids.sort_values()) is not None:
             raw.ids = ids.sort_values()  # the table shows whether the rows count from 0 or 1
-        if column != table.columns[0]:
+        if not (chosen or column == 1 or (column == table.columns[0] and named_like_ids(column))):
             table.notes.append(f"The node table's ids are its column {column!r}.")
         return column, ids
+    if not (by_order or chosen):
+        _require_plain_order(table, raw, column, names_them=names_them)
     if obstacle := why_not_by_order(table, len(raw.ids), raw.ordered):
-        raise InputError(f"by_order does not apply to {table.path}. {obstacle}")
+        raise InputError(f"{table.path} cannot be joined to the network. {obstacle}")
     table.notes.append(f"Joined the rows of {table.path.name} to the nodes in order.")
-    if not raw.named and (chosen or _holds_names(table, column)):
+    if names_them:
         raw.ids = _ids(table, column, raw.ids)
         table.notes.append(f"The nodes take their ids from its column {column!r}.")
-        return column, raw.ids
-    if chosen:
+    elif chosen:
         raise InputError("The nodes have ids of their own, so id_column does not go with by_order.")
-    return None, raw.ids
+    return column if names_them else None, raw.ids
 
 
 def why_not_by_order(table: Table, n_nodes: int, ordered: bool) -> str | None:
@@ -109,8 +112,10 @@ def why_not_by_order(table: Table, n_nodes: int, ordered: bool) -> str | None:
     return None
 
 
-def _n_found(table: Table, column: Hashable, known: "pd.Index[Any]") -> int:
-    return int(np.count_nonzero(positions(known, pd.Index(exact_ids(table.text(column)).unique())) >= 0))
+def _found(table: Table, column: Hashable, known: "pd.Index[Any]") -> NDArray[np.intp]:
+    """The positions of the nodes that the column mentions, in its order."""
+    nodes = positions(known, pd.Index(exact_ids(table.text(column)).unique()))
+    return nodes[nodes >= 0]
 
 
 def _best_column(table: Table, known: "pd.Index[Any]") -> Hashable:
@@ -118,7 +123,7 @@ def _best_column(table: Table, known: "pd.Index[Any]") -> Hashable:
     named = [name for name in table.columns if isinstance(name, str)]
     candidates = list(dict.fromkeys([*filter(named_like_ids, named), *named[:1], table.columns[0]]))
     # A column of labels may hold some of the ids by chance, but it repeats them.
-    return max(candidates, key=lambda name: (_n_found(table, name, known), table.text(name).is_unique))
+    return max(candidates, key=lambda name: (len(_found(table, name, known)), table.text(name).is_unique))
 
 
 def _holds_names(table: Table, column: Hashable) -> bool:
@@ -126,28 +131,32 @@ def _holds_names(table: Table, column: Hashable) -> bool:
     return text.is_unique and (named_like_ids(column) or not text.str.fullmatch(NUMBER.pattern).any())
 
 
-def _goes_by_order(table: Table, raw: RawGraph, column: Hashable, *, chosen: bool) -> bool:
-    """Only where nothing suggests ids, since a table whose ids fail to match would be joined wrongly."""
-    n_found, n_distinct = _n_found(table, column, raw.ids), table.text(column).nunique()
-    names_them = chosen or _holds_names(table, column)
-    if not raw.named and names_them and not n_found and len(table) == len(raw.ids):
-        return True
-    if chosen or (n_found and (n_distinct == len(table) or n_found > max(2, len(table) / 2))):
-        return False
-    like_ids = names_them or (named_like_ids(column) and plain_name(column) != "label")
-    if like_ids and n_found:
-        return False
-    measured = table.values(column).dtype.kind == "f"
+def _holds_ids(table: Table, column: Hashable, known: "pd.Index[Any]") -> bool:
+    """Whether the column finds more nodes than labels such as 1 and 2 would by chance."""
+    n_found = len(_found(table, column, known))
+    meant = table.text(column).is_unique or (named_like_ids(column) and plain_name(column) != "label")
+    return n_found > (0 if meant else max(2, len(table) / 2))
+
+
+def _require_plain_order(table: Table, raw: RawGraph, column: Hashable, *, names_them: bool) -> None:
+    """Rows go by order unasked only where nothing suggests ids, which would then be joined wrongly."""
+    for other in table.columns:
+        nodes = _found(table, other, raw.ids)
+        if len(nodes) > max(2, len(table) / 2) and (np.diff(nodes) < 0).any():
+            raise InputError(
+                f"Column {other!r} of {table.path} holds ids of the network, in another order. "
+                "Name it in id_column or, if that is chance, set by_order."
+            )
+    is_key = table.text(column).is_unique and table.values(column).dtype.kind != "f"
     # A lone header above cells that were split by mistake reads as a title.
     doubtful = table.layout.titles and not table.layout.header
     obstacle = why_not_by_order(table, len(raw.ids), raw.ordered)
-    if not (obstacle or like_ids or doubtful) and (measured or n_distinct < len(table)):
-        return True
-    advice = obstacle or "If the rows are in the order of the nodes, set by_order."
-    raise InputError(
-        f"No column of {table.path} was found to hold the network's ids, such as {listed(raw.ids)}. "
-        f"Name it in id_column. The columns are {listed(table.columns, 20)}. {advice}"
-    )
+    if obstacle or doubtful or (is_key and not names_them):
+        raise InputError(
+            f"No column of {table.path} was found to hold the network's ids, such as {listed(raw.ids)}. "
+            f"Name it in id_column. The columns are {listed(table.columns, 20)}. "
+            + (obstacle or "If the rows are in the order of the nodes, set by_order.")
+        )
 
 
 def _ids(table: Table, column: Hashable, known: "pd.Index[Any]") -> "pd.Index[Any]":

@@ -63,20 +63,18 @@ def read_network(
     matrix, by_order, separator, header, nodes_separator, nodes_header, decimal, comments
         The tables' layout, which is worked out unless it is given. An error names the one that is needed.
     """
-    file = open_file(path) if os.path.exists(locate(path)[0]) else None  # noqa: PTH110 (it never raises)
-    if file and file.is_table:
+    for_tables = {"ends": ends, "matrix": matrix, "separator": separator, "header": header}
+    for_tables["comments"] = None if nodes else comments
+    if not os.path.exists(locate(path)[0]):  # noqa: PTH110 (it never raises)
+        raw = _example(os.fspath(path))
+        _refuse("an example", weight=weight, id_attribute=id_attribute, **for_tables)
+    elif (file := open_file(path)).is_table:
         _refuse("a table", id_attribute=id_attribute)
         table = Table(file, Hints(separator, header, decimal, comments))
         raw = _read_table(table, weight, ends, matrix, bool(directed))
     else:
-        case = f"a {file.format} file" if file else "an example"
-        _refuse(case, ends=ends, matrix=matrix, separator=separator, header=header)
-        _refuse(case, comments=None if nodes else comments)
-        raw = (
-            _read_graph(file, weight, id_attribute, bool(directed))
-            if file
-            else _example(path, weight, id_attribute)
-        )
+        _refuse(f"a {file.format} file", **for_tables)
+        raw = _read_graph(file, weight, id_attribute, bool(directed))
     if directed and not raw.directed:
         raise InputError(f"directed is set, but {path} is undirected and has no arcs to keep.")
     if nodes is None:
@@ -108,13 +106,12 @@ def _read_graph(file: File, weight: Hashable, id_attribute: Hashable, directed: 
     return read_matrix_market(file, weight, directed)
 
 
-def _example(path: FilePath, weight: Hashable, id_attribute: Hashable) -> RawGraph:
+def _example(name: str) -> RawGraph:
     from heatbath.network import examples  # it loads Numba
 
-    if not examples.is_example(name := os.fspath(path)):
+    if not examples.is_example(name):
         offer = "" if Path(name).suffix else f" Nor is it one of the examples: {examples.usages()}."
         raise InputError(f"Cannot read {name}: there is no such file.{offer}")
-    _refuse("an example", weight=weight, id_attribute=id_attribute)
     return examples.example_graph(name)
 
 

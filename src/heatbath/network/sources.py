@@ -242,7 +242,10 @@ def join_nodes(raw: RawGraph, table: pd.DataFrame, *, keep_unmatched: bool) -> R
     attributes = _spread(table, np.arange(len(table)), len(ids))
     if raw.attributes is not None:
         if len(shared := table.columns.intersection(raw.attributes.columns)):
-            raise InputError(f"The graph and the node table both have the attribute {listed(shared)}.")
+            raise InputError(
+                f"The graph and the node table both have the attribute {listed(shared, 20)}. "
+                "Rename or delete it in the table."
+            )
         attributes = _spread(raw.attributes, position, len(ids)).join(attributes)
     return RawGraph(ids, position[raw.pairs], raw.weights, raw.directed, attributes, notes)
 

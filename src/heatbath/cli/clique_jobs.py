@@ -59,7 +59,9 @@ def tabulate(sweep: Sweep, mixing: MixingOptions, out: Path | None) -> Summary:
         save_table(sweep.table, out, origin)
     record = {name: getattr(sweep, name) for name in ("parameter", "epsilon", "continuous")}
     table = Table.of(sweep.table.set_index(sweep.parameter), ".6g", t_mix=".10g", relative_error=".1g")
-    section = Section({"Sweep": table}, {"The mixing time, between its proved bounds.": sweep.plot})
+    held = [f"{name} {value}" for name, value in asdict(sweep.model).items() if name != sweep.parameter]
+    lines = {"Model": f"{', '.join(held)}; {sweep.parameter} varies", "Sweep": table}
+    section = Section(lines, {"The mixing time, between its proved bounds.": sweep.plot})
     return Summary(f"Mixing times of {_MODEL}", _COMPUTED, record | {"rows": records(sweep.table)}, [section])
 
 

@@ -81,6 +81,7 @@ def mixing(
     }
     # An Ising model has beta = 1, and no option for it.
     summary = result.lines("coupling", model.coupling) if model.coupling else result.lines()
+    summary = {name: text.replace("most_sweeps", "--most-sweeps") for name, text in summary.items()}
     limits = (
         "are for a field that keeps its ratio to the coupling" if model.coupling and model.field else None
     )

@@ -1,6 +1,7 @@
 """Where a command's result goes. The names are checked before the work, and the files written after it."""
 
 import json
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from pathlib import Path
@@ -85,11 +86,7 @@ def deliver(outcome: Outcome, command: str, spell: Callable[[str], str]) -> None
     summary, options, saved = _with_notes_spelled(outcome.summary, spell), outcome.options, list(outcome.data)
     try:
         if options.plot:
-            from heatbath.output.pictures import save_picture
-
-            first, *_ = (draw for section in summary.sections for draw in section.pictures.values())
-            with working("Drawing"):
-                save_picture(first(), options.plot)
+            _save_first_picture(summary, options.plot)
             saved.append(options.plot)
         if options.report:
             from heatbath.output.report import save_report
@@ -104,6 +101,16 @@ def deliver(outcome: Outcome, command: str, spell: Callable[[str], str]) -> None
             _strict_json(summary) if options.json else "\n\n".join(filter(None, map(str, summary.sections)))
         )
         print(text, flush=True)
+
+
+def _save_first_picture(summary: Summary, path: Path) -> None:
+    from heatbath.output.pictures import save_picture
+
+    first, *_ = (draw for section in summary.sections for draw in section.pictures.values())
+    with working("Drawing"):
+        legible = save_picture(first(), path)
+    if not legible:
+        print(f"Matplotlib knows no font for some text in {path}. An .svg file can show it.", file=sys.stderr)
 
 
 def _with_notes_spelled(summary: Summary, spell: Callable[[str], str]) -> Summary:

@@ -64,7 +64,7 @@ def _draw_spread(
 
 
 def _some(shown: int, total: int, noun: str) -> str:
-    return counted(total, noun) if shown == total else f"the first {shown:,} of {counted(total, noun)}"
+    return counted(total, noun) if shown == total else f"{shown:,} of {counted(total, noun)}"
 
 
 def plot_trace(trace: Trace) -> Figure:

@@ -26,6 +26,7 @@ FLAGS = {
         ("Lower n_seeds.", "Lower --n-seeds."),
         ("It needs replace=True.", "It needs --replace."),
         ("Set header to True or False.", "Set --header or --no-header."),
+        ("Set header to True to skip it, or to False.", "Set --header to skip it, or --no-header."),
         ("Set weight to True.", "Set --weight true."),
         ("Name a file with out=, or not.", "Name a file with --out, or not."),
         ("The size is out of range, and has no header.", None),
@@ -39,6 +40,7 @@ def test_keywords_become_options(message, expected):
 
 def test_what_the_user_typed_is_not_respelled():
     assert respelled("n_seeds is empty.", FLAGS, ["n_seeds"]) == "n_seeds is empty."
+    assert respelled("Lower size.", FLAGS, ["size.csv"]) == "Lower --size."
 
 
 @pytest.mark.parametrize(

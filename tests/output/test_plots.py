@@ -53,11 +53,13 @@ def test_neighbours_are_drawn_close_together():
     assert np.hypot(*(points[edges[:, 0]] - points[edges[:, 1]]).T).mean() < 0.5 * pdist(points).mean()
 
 
-@pytest.mark.parametrize("name", ["path:1", "path:2", "random:9,0", "star:300", "complete:40"])
+@pytest.mark.parametrize(
+    "name", ["path:1", "path:2", "random:9,0", "star:300", "complete:40", "torus:330x330"]
+)
 def test_extreme_networks_are_drawn(name):
     network = hb.example(name)
     assert np.isfinite(drawing_of(network).points).all()
-    assert as_svg(hb.homophily(network, np.arange(network.n_nodes)).plot()).endswith(b"</svg>\n")
+    assert as_svg(hb.homophily(network, np.arange(network.n_nodes) % 30).plot()).endswith(b"</svg>\n")
 
 
 def test_the_picture_of_homophily_holds_the_mixing_matrix():

@@ -10,7 +10,7 @@ _CUE = re.compile(r"(^|\b([Ss]et|[Ll]ower|[Rr]aise|cannot use|Say with|nodes wit
 _TOKEN = re.compile(
     r"""(?<!\w)('.*?'|".*?")(?!\w)"""  # users' text is quoted, and is passed over
     r"|(?<![\w/\\.-])(?P<word>[a-z][a-z_]*)(?![\w/\\-]|\.\w)"
-    r"((=| to )(?P<value>True or False|True|False)\b|=(?![\w'\"])|(?P<equals>=))?"
+    r"(?P<setting>(=| to )(?P<value>True|False)\b((?P<between>[\w ]*,? or )(to )?False)?|=(?![\w'\"]))?"
 )
 
 
@@ -35,19 +35,21 @@ def respelled(message: str, flags: Mapping[str, Sequence[str]], typed: Sequence[
     What the user ``typed`` as a value, such as a file's name, stays as it is.
     """
     values = " ".join(word.partition("=")[2] if word.startswith("--") else word for word in typed)
-    theirs = set(re.findall(r"\w+", values))
+    theirs = set(re.split(r"[\s,=]", values))
 
     def option(found: re.Match[str]) -> str:
         word, value = found["word"], found["value"]
         if word not in flags or word in theirs:
             return found[0]
-        if "_" not in word and found[0] == word and not _CUE.search(message[: found.start()]):
+        if "_" not in word and not found["setting"] and not _CUE.search(message[: found.start()]):
             return word
         on, *off = flags[word]
         if value is None:
-            return on + (found["equals"] or "")
+            return on
         if not off:
             return f"{on} {value.lower()}"
-        return {"True": on, "False": off[0]}.get(value, f"{on} or {off[0]}")
+        if found["between"]:
+            return f"{on}{found['between']}{off[0]}"
+        return on if value == "True" else off[0]
 
     return _TOKEN.sub(option, message)

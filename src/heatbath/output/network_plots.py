@@ -16,6 +16,7 @@ from heatbath.output.positions import drawing_of, lattice_shape
 UNLABELLED = to_rgb("lightgrey")
 MOST_LABELS = 20
 _MOST_EDGES = 30_000
+_CORNER = 64
 
 
 def palette(n_labels: int) -> NDArray[np.float64]:
@@ -36,7 +37,7 @@ def draw_network(axes: Axes, network: Network, colours: NDArray[np.float64], tit
     """``colours`` has a row for each node."""
     axes.set_axis_off()
     if shape := lattice_shape(network):
-        axes.imshow(colours.reshape(*shape, 3), aspect="equal" if max(shape) < 8 * min(shape) else "auto")
+        _draw_lattice(axes, colours.reshape(*shape, 3))
         axes.set_title(title)
         return
     nodes, edges, points = drawing_of(network)
@@ -55,6 +56,16 @@ def draw_network(axes: Axes, network: Network, colours: NDArray[np.float64], tit
     if len(lines) < len(edges):
         title += f"\n{len(lines):,} of {len(edges):,} edges are drawn"
     axes.set_title(title)
+
+
+def _draw_lattice(axes: Axes, cells: NDArray[np.float64]) -> None:
+    shorter, longer = sorted(cells.shape[:2])
+    axes.imshow(cells, aspect="equal" if longer < 8 * shorter else "auto")
+    if shorter > 5 * _CORNER:  # single cells are then too small to see
+        corner = axes.inset_axes((0.55, 0, 0.45, 0.45), xticks=[], yticks=[], anchor="SE")
+        corner.imshow(cells[:_CORNER, :_CORNER])
+        corner.set_xlabel(f"a corner of {_CORNER} by {_CORNER}")
+        corner.spines[:].set(color="white", linewidth=3)
 
 
 def plot_network(network: Network) -> Figure:

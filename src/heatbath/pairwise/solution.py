@@ -14,6 +14,7 @@ from heatbath.errors import InputError
 from heatbath.pairwise.elimination import (
     MOST_ENTRIES,
     Buckets,
+    Plan,
     eliminate,
     plan_elimination,
     project,
@@ -69,13 +70,19 @@ def solve(model: PairwiseMRF) -> Solution:
             f"was found that needs at most {MOST_ENTRIES:,} table entries. Estimate the marginals from the "
             "draws of heatbath.sample, or fix some hubs."
         )
+    _, log_z, marginals = joint_tables(model, plan)
+    return Solution(log_z, marginals, model.labels, model.network.ids, plan.width)
+
+
+def joint_tables(model: PairwiseMRF, plan: Plan) -> tuple[NDArray[np.float64], float, NDArray[np.float64]]:
+    """The tables, as the joint law of each node and its separator, with log Z and the marginals."""
     tables, log_z = eliminate(model, plan)
     marginals, nodes = np.zeros((model.n_nodes, model.n_labels)), plan.part.nodes[plan.order]
     marginals[np.arange(model.n_nodes), plan.part.held] = 1
     space = plan.work_space()
     for first, last in reversed(plan.slices):
         interruptibly(partial(_make_joint, plan.buckets, tables, *space, nodes, marginals, first, last))
-    return Solution(log_z, marginals, model.labels, model.network.ids, plan.width)
+    return tables, log_z, marginals
 
 
 @kernel

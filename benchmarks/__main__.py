@@ -19,6 +19,7 @@ BENCHMARKS = [
     "start",
     "reading",
     "clique",
+    "fit",
     "hubs",
     "populations",
 ]

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from heatbath.clique import MultitypeERGM, VertexERGM
     from heatbath.convergence.mixing import mixing
     from heatbath.convergence.result import Mixing
+    from heatbath.inference.fit import fit
+    from heatbath.inference.result import Fit
     from heatbath.network.examples import example
     from heatbath.network.homophily import homophily
     from heatbath.network.network import Network
@@ -30,6 +32,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Chains",
     "Draws",
+    "Fit",
     "Guarantee",
     "HeatbathError",
     "InputError",
@@ -42,6 +45,7 @@ __all__ = [
     "Trace",
     "VertexERGM",
     "example",
+    "fit",
     "generate",
     "homophily",
     "ising",
@@ -61,6 +65,7 @@ __all__ = [
 _HOMES: dict[str, str] = {
     "Chains": "sampling.chains",
     "Draws": "sampling.draws",
+    "Fit": "inference.result",
     "Guarantee": "sampling.draws",
     "Mixing": "convergence.result",
     "MultitypeERGM": "clique",
@@ -70,6 +75,7 @@ _HOMES: dict[str, str] = {
     "Trace": "sampling.chains",
     "VertexERGM": "clique",
     "example": "network.examples",
+    "fit": "inference.fit",
     "generate": "populations.generation",
     "homophily": "network.homophily",
     "ising": "pairwise.families",

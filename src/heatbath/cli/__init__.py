@@ -15,6 +15,7 @@ from heatbath import HeatbathError, __version__
 from heatbath.cli.clique import clique
 from heatbath.cli.describe import describe
 from heatbath.cli.estimate import estimate
+from heatbath.cli.fit import fit
 from heatbath.cli.generate import generate
 from heatbath.cli.mixing import mixing
 from heatbath.cli.outputs import Outcome, deliver
@@ -28,6 +29,7 @@ COMMANDS: list[Callable[..., Outcome | None]] = [
     generate,
     referral,
     estimate,
+    fit,
     clique,
     mixing,
 ]

@@ -1,0 +1,1 @@
+"""Fitting a pairwise field to observed labels, and checking the fit."""

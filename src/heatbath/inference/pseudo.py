@@ -1,0 +1,73 @@
+"""The pseudo-likelihood (Besag 1975): the product over nodes of each one's law given its neighbours."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import log_softmax
+
+from heatbath.errors import SamplingError
+from heatbath.inference.newton import Local, NoMaximum, maximize
+from heatbath.inference.terms import Floats, Labelings, Outcome, Terms
+
+_CHUNK_ENTRIES = 2**20
+_WITHIN_ONE_ERROR, _MOST_FAILED = 0.6827, 0.1
+
+
+class PseudoLikelihood:
+    """A missing neighbour counts for a share of each label, which is good enough for a starting point.
+
+    Without the terms that couple nodes it is the likelihood itself.
+    """
+
+    def __init__(self, terms: Terms, outcome: Outcome, shares: Floats | None = None) -> None:
+        if shares is None:
+            shares = outcome.shares(~outcome.missing)
+            shares[outcome.missing] = shares[~outcome.missing].mean(axis=0)
+        # The nodes lie along the last axis of every array, where NumPy's loops are long.
+        self._features = np.ascontiguousarray(terms.features(shares)[outcome.modelled].T)
+        self._chosen = np.arange(outcome.n_labels)[:, None] == outcome.values[outcome.modelled]
+        self._loadings = terms.loadings
+
+    def __call__(self, theta: Floats) -> Local:
+        logs = log_softmax(np.tensordot(theta, self._loadings, 1) @ self._features, axis=0)
+        laws = np.exp(logs)
+        gradient = np.tensordot(self._loadings, (self._chosen - laws) @ self._features.T, 2)
+        return Local(float(np.vdot(logs, self._chosen)), gradient, lambda: self._information(laws))
+
+    def _information(self, laws: Floats) -> Floats:
+        n_terms, n_labels, _ = self._loadings.shape
+        total, size = np.zeros((n_terms, n_terms)), _CHUNK_ENTRIES // (n_terms * n_labels)
+        for first in range(0, laws.shape[1], size):
+            law = laws[:, first : first + size]
+            changes = self._loadings @ self._features[:, first : first + size]
+            changes -= np.einsum("kan,an->kn", changes, law)[:, None]
+            scaled = (changes * np.sqrt(law)).reshape(n_terms, -1)
+            total += scaled @ scaled.T
+        return total
+
+
+def bootstrap(terms: Terms, outcome: Outcome, theta: Floats, basis: Floats, draws: Labelings) -> Floats:
+    """The covariance of the estimates from ``draws`` of the fitted model.
+
+    A draw may have no finite estimate, and leaving it out would understate the spread. So a standard
+    error is the distance from the median within which 68% of all the draws' estimates lie.
+    """
+    estimates, failures = [], []
+    for values in draws:
+        try:
+            estimates.append(
+                maximize(PseudoLikelihood(terms, replace(outcome, values=values)), theta, basis).theta
+            )
+        except NoMaximum as failure:
+            failures.append(failure.terms)
+        if len(failures) > _MOST_FAILED * len(draws):
+            raise SamplingError(
+                f"The pseudo-likelihood estimate has no standard error: {len(failures)} of the first "
+                f"{len(failures) + len(estimates)} draws from the fitted model gave no finite estimate of "
+                f"{terms.named(np.any(failures, axis=0))}. The model is degenerate, or the network too "
+                "small. Try maximum likelihood, which is the default method.",
+                theta=theta,
+            )
+    distances = np.abs(estimates - np.median(estimates, axis=0))
+    errors = np.quantile(distances, _WITHIN_ONE_ERROR * len(draws) / len(estimates), axis=0)
+    return np.asarray(np.corrcoef(estimates, rowvar=False) * np.outer(errors, errors))

@@ -1,5 +1,6 @@
 import _thread
 import json
+import pickle
 import threading
 
 import networkx as nx
@@ -49,6 +50,19 @@ def test_wald_tests_and_the_summary(network):
 def test_the_units_of_a_covariate_do_not_matter(network):
     plain, scaled = (hb.fit(network, f"y ~ {x} + contagion()", rng=1) for x in ("x", "I(1e6 * (x + 2000))"))
     assert scaled.tvalues.iloc[1:].to_numpy() == pytest.approx(plain.tvalues.iloc[1:].to_numpy(), abs=0.01)
+
+
+def test_an_attribute_may_share_a_terms_name(network):
+    expected = hb.fit(network, "y ~ activity()").params
+    network.attributes["activity"] = network.attributes["x"]
+    assert hb.fit(network, "y ~ activity()").params.equals(expected)
+    assert hb.fit(network, "y ~ activity").llf == hb.fit(network, "y ~ x").llf
+
+
+@pytest.mark.parametrize("formula", [FORMULA, "y ~ x"])
+def test_a_fit_can_be_pickled(network, formula):
+    result = hb.fit(network, formula, rng=1)
+    assert pickle.loads(pickle.dumps(result)).aic == result.aic
 
 
 def test_ids_and_labels_come_back_as_given():

@@ -37,6 +37,7 @@ def read_formula(network: Network, formula: str, fixed: Iterable[Hashable] | Non
             raise InputError(f"Write one outcome, ~ and the terms, as in 'y ~ contagion()', not {formula!r}.")
         observed = _evaluate_outcome(network, left[0].factors[0])
         outcome = _outcome(network, str(left), observed, fixed)
+        _refuse_outcome_of_neighbours(network, left[0].factors[0], right)
         return _terms(network, list(right), observed.dtype), outcome
 
 
@@ -65,11 +66,23 @@ def _columns_in(network: Network, factor: Any) -> list[str]:
     return [name for name in names if name in network.attributes]
 
 
+def _refuse_outcome_of_neighbours(network: Network, outcome: Any, right: Any) -> None:
+    """That would be pseudo-likelihood in disguise, with its naive standard errors."""
+    for factor in (factor for term in right for factor in term.factors if "neighbours(" in factor.expr):
+        if set(_columns_in(network, factor)) & set(_columns_in(network, outcome)):
+            raise InputError(
+                f"{factor} would treat the neighbours' outcomes as given, though they depend on the node's "
+                "own. Use contagion() or homophily()."
+            )
+
+
 def _evaluate_outcome(network: Network, factor: Any) -> "pd.Categorical[Any]":
     """An outcome is missing wherever a column in it is, although ``NaN > 1`` is merely false."""
     known = network.attributes[_columns_in(network, factor)].notna().all(axis=1).to_numpy()
     table = network.attributes[known]
     if factor.eval_method.value == "lookup":
+        if factor.expr not in table:
+            raise FormulaicError(f"No attribute is named {factor.expr!r}.")
         values = table[factor.expr]
     else:
         names = {**TRANSFORMS, "C": lambda column: column, **dict(table.items())}
@@ -138,10 +151,13 @@ def _terms(network: Network, right: list[Any], dtype: pd.CategoricalDtype) -> Te
 
 
 def _covariates(network: Network, terms: list[Any], vocabulary: Vocabulary) -> pd.DataFrame:
-    for name in (name for term in terms for factor in term.factors for name in _columns_in(network, factor)):
+    used = [name for term in terms for factor in term.factors for name in _columns_in(network, factor)]
+    for name in used:
         _require(network, name, network.attributes[name].notna().to_numpy(), "is missing")
     context = vocabulary.functions(NODE_TERMS)
-    data = network.attributes.reset_index(drop=True)
+    # An attribute would hide the function of the same name.
+    hiding = [name for name in context if name in network.attributes and name not in used]
+    data = network.attributes.drop(columns=hiding).reset_index(drop=True)
     table = pd.DataFrame(SimpleFormula(terms).get_model_matrix(data, context=context, na_action="raise"))
     for heading, column in table.items():
         _require(network, heading, np.isfinite(column.to_numpy(np.float64)), "is not finite")

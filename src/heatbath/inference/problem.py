@@ -1,6 +1,7 @@
 """One model and its data, and the three ways to an estimate, each with the checks that it needs."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -63,7 +64,7 @@ class Problem:
             ) from None
         account = "exact maximum likelihood, by variable elimination"
         note = self._modes(theta, "elimination")
-        return Estimate("exact", account, note, theta, covariance, 0 * theta, lambda: (value, 0.0))
+        return Estimate("exact", account, note, theta, covariance, 0 * theta, (value, 0.0))
 
     def _by_monte_carlo(self) -> Estimate:
         simulate = self._simulator(0)
@@ -79,7 +80,7 @@ class Problem:
             f"Monte Carlo maximum likelihood, from {len(draws.flat):,} draws of chains from opposed starts"
         )
         return Estimate(
-            "monte-carlo", account, note, theta, covariance, error, lambda: self._log_likelihood(theta)
+            "monte-carlo", account, note, theta, covariance, error, partial(self._log_likelihood, theta)
         )
 
     def by_pseudo_likelihood(self, replicates: int) -> Estimate:
@@ -104,7 +105,7 @@ class Problem:
             f"pseudo-likelihood, with standard errors from a parametric bootstrap of {replicates:,} draws"
         )
         return Estimate(
-            "pseudo", account, note, theta, covariance, 0 * theta, lambda: self._log_likelihood(theta)
+            "pseudo", account, note, theta, covariance, 0 * theta, partial(self._log_likelihood, theta)
         )
 
     def _pseudo(self) -> Floats:

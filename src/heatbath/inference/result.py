@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Estimate(NamedTuple):
-    """``log_likelihood`` gives the value and its standard error, and may take long."""
+    """``log_likelihood`` is the value with its standard error, or the slow call that gives them."""
 
     method: str
     account: str
@@ -31,7 +31,7 @@ class Estimate(NamedTuple):
     theta: Floats
     covariance: Floats
     error: Floats
-    log_likelihood: Callable[[], tuple[float, float]]
+    log_likelihood: tuple[float, float] | Callable[[], tuple[float, float]]
 
 
 class Text(str):
@@ -94,7 +94,8 @@ class Fit:
 
     @cached_property
     def _likelihood(self) -> tuple[float, float]:
-        return self._estimate.log_likelihood()
+        given = self._estimate.log_likelihood
+        return given() if callable(given) else given
 
     @property
     def llf(self) -> float:

@@ -22,6 +22,7 @@ REPORTS = [
     ("generate karate --like club --draws 2 --seed 7", "draws are matched", 2),
     ("referral karate --attribute club --label Officer --size 20 --replicates 0 --seed 7", "Monte Carlo", 3),
     ("estimate survey.csv club --label Officer --seed 7", "not guaranteed", 1),
+    ("fit karate 'club ~ contagion()' --gof --seed 7", "exact likelihood", 2),
     (f"mixing path:4 {ISING} --scan sweep", "bounds are proved", 2),
     ("clique --n 1000 --p 0.001 --alphas 14", "Nothing here is simulated", 2),
     ("clique --n 30 --p 0.3 --draws 5 --seed 7", "draws are exact", 2),

@@ -23,7 +23,7 @@ from heatbath.cli.referral import referral
 from heatbath.cli.sample import sample
 from heatbath.cli.spelling import speller
 
-COMMANDS: list[Callable[..., Outcome | None]] = [
+COMMANDS: list[Callable[..., Outcome]] = [
     describe,
     sample,
     generate,

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     from heatbath.inference.result import Fit
 
 _GUARANTEES = {
-    "exact": "The estimates maximise the exact likelihood.",
-    "monte-carlo": "Not proved: chains from opposed starts agreed at the estimates, whose Monte Carlo errors "
-    "are at most a twentieth of their standard errors.",
-    "pseudo": "The estimates maximise the pseudo-likelihood. Their standard errors are from a bootstrap.",
+    "exact": "The estimates maximise the exact likelihood: no simulation went into them.",
+    "monte-carlo": "The estimates maximise a simulated likelihood, which is diagnosed, not proved: chains "
+    "from opposed starts agreed, and each Monte Carlo error is at most a twentieth of its standard error.",
+    "pseudo": "The estimates maximise the pseudo-likelihood, which stands in for the likelihood. Their "
+    "standard errors are from a bootstrap.",
 }
+_INTERVALS = "Intervals and p-values are normal approximations, and assume that the model is right."
 
 
 def fit(
@@ -75,14 +77,19 @@ def fit(
         if out:
             save_table(result.to_frame().reset_index(), out, record)
     record |= {"terms": _by_row(result.to_frame()), "gof": goodness and _by_row(goodness.table)}
-    lines = network_lines(net) | result.lines() | {"Caution": result.notes}
-    estimates = Table.of(result.to_frame(), "#.4g", z=".2f", p_value=".2g", mc_error=".1g")
-    sections = [
-        Section(lines),
-        Section({"": estimates}, {"The estimates.": result.plot}, "Estimates, with 95% intervals"),
-        *([_goodness(goodness)] if goodness else []),
-    ]
-    guarantee = " ".join([_GUARANTEES[result.method], *result.notes])
+    estimates = Table.of(result.to_frame().rename_axis(None), "#.4g", z=".2f", p_value=".2g", mc_error=".1g")
+    lines = (
+        network_lines(net)
+        | result.lines()
+        | {
+            "Estimates": [estimates, "lower and upper are the ends of a 95% interval."],
+            "Caution": result.notes,
+        }
+    )
+    sections = [Section(lines, {"The estimates, with their 95% intervals.": result.plot})]
+    if goodness:
+        sections.append(_goodness(goodness))
+    guarantee = " ".join([_GUARANTEES[result.method], _INTERVALS, *result.notes])
     return outputs.of(Summary(f"A fit on {Path(network).name}", guarantee, record, sections))
 
 
@@ -94,8 +101,9 @@ def _record(result: "Fit", likelihood: bool) -> dict[str, Any]:
 
 
 def _goodness(goodness: "GoodnessOfFit") -> Section:
-    table = Table.of(goodness.table, ",.1f", t_ratio=".2f", p_value=".2g")
-    return Section({"": table}, {"Observed statistics among simulated ones.": goodness.plot}, goodness.title)
+    table = Table.of(goodness.table.rename_axis(None), ",.1f", t_ratio=".2f", p_value=".2g")
+    caption = "Observed statistics among those of the draws. A red dot marks one that the model misses."
+    return Section({"Statistics": table}, {caption: goodness.plot}, goodness.title)
 
 
 def _by_row(table: "pd.DataFrame") -> dict[str, Any]:

@@ -14,7 +14,7 @@ from heatbath.errors import InputError
 from heatbath.output.summary import Summary
 from heatbath.storage.atomic import refuse_overwriting, require_writable
 
-_ENDINGS = {"table": (".csv",), "picture": (".png", ".svg", ".pdf"), "report": (".html", ".htm")}
+_ENDINGS = {"picture": (".png", ".svg", ".pdf"), "report": (".html", ".htm")}
 
 
 @Parameter(name="*", group="Output")
@@ -40,7 +40,11 @@ class OutputOptions:
 
         The command writes ``draws`` and ``table`` itself.
         """
-        for kind, path in {"table": table, "picture": self.plot, "report": self.report}.items():
+        if table:
+            from heatbath.output.tables import require_table
+
+            require_table(table)
+        for kind, path in {"picture": self.plot, "report": self.report}.items():
             if path and path.suffix.lower() not in _ENDINGS[kind]:
                 endings = " or ".join(_ENDINGS[kind])
                 raise InputError(f"Cannot save a {kind} as {path}: the name must end in {endings}.")

@@ -1,10 +1,9 @@
-"""What every command prints: progress on standard error, and a summary on standard output."""
+"""Progress, on standard error."""
 
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
 
 
 @cache
@@ -27,17 +26,3 @@ def working(description: str, total: float | None = None) -> Iterator[Callable[[
         with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(description, total=total)
             yield lambda amount: bar.advance(task, amount)
-
-
-def report(record: Mapping[str, Any], lines: Mapping[str, object], *, as_json: bool) -> None:
-    """Print ``record`` as JSON, or else ``lines``, each under its heading. A list makes several lines."""
-    if as_json:
-        from heatbath.storage.records import to_json
-
-        print(to_json(record, indent=2))
-        return
-    width = max(map(len, lines)) + 2
-    for heading, texts in lines.items():
-        for text in texts if isinstance(texts, list | tuple) else [texts]:
-            if text is not None:
-                print(f"{heading:<{width}}{text}")

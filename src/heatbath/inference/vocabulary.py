@@ -112,7 +112,7 @@ class Vocabulary:
 
     def _arcs(self, term: str) -> Any:
         if self._network.arcs is None:
-            raise InputError(f"{term}() needs a directed network. Read it with directed=True, or --directed.")
+            raise InputError(f"{term}() needs a directed network. Read it with directed=True.")
         if self._network.weights is not None:
             raise InputError(
                 f"{term}() counts arcs and cannot use weights. Drop the weights or the direction."

@@ -23,6 +23,7 @@ from heatbath.engine.lanes import Lanes, cast, full, load, prefetch, store, view
 CHUNK = 255
 # How many edges ahead a row is requested from memory. ``Graph.neighbours`` has as many to spare.
 LOOKAHEAD = 32
+_STRIDE = 4
 
 
 class Graph(NamedTuple):
@@ -92,18 +93,34 @@ def _sum_over(weights: Any, zero: Any) -> Any:
     return lambda weights, zero: cast(zero, weights.dtype)
 
 
-@inline
-def sum_labels(graph: Graph, state: Any, node: int, total: Lanes, narrow: Any) -> Lanes:
+@by_type
+def sum_labels(graph: Any, state: Any, node: Any, total: Any, narrow: Any) -> Any:
     """``total`` plus the weighted sum of the neighbours' labels. A chunk's labels must fit in ``narrow``."""
-    start, stop = edges_of(graph, node)
-    while start < stop:
-        end = min(start + CHUNK, stop)
-        part = _sum_over(graph.weights, full(narrow(0), total))
-        for edge in range(start, end):
-            part += weigh(graph.weights, edge, neighbour_labels(graph, state, edge))
-        total += part
-        start = end
-    return total
+
+    def in_chunks(graph: Graph, state: Any, node: int, total: Lanes, narrow: Any) -> Lanes:
+        start, stop = edges_of(graph, node)
+        while start < stop:
+            end = min(start + CHUNK, stop)
+            part = _sum_over(graph.weights, full(narrow(0), total))
+            for edge in range(start, end):
+                part += weigh(graph.weights, edge, neighbour_labels(graph, state, edge))
+            total += part
+            start = end
+        return total
+
+    def in_strides(graph: Graph, state: Any, node: int, total: Lanes, narrow: Any) -> Lanes:
+        """The CPU cannot predict a random node's degree, and one short loop has the fewest surprises."""
+        start, stop = edges_of(graph, node)
+        part = full(np.uint64(0), total)
+        while start < stop:
+            for edge in range(_STRIDE):
+                part += where(
+                    full(start + edge, total) < stop, neighbour_labels(graph, state, start + edge), 0
+                )
+            start += _STRIDE * (len(graph.starts) > 1)  # the factor is 1, and keeps LLVM from unrolling
+        return total + part
+
+    return in_strides if total.width == 1 and graph.types[-1] == types.none else in_chunks
 
 
 @by_type

@@ -157,3 +157,14 @@ def test_a_model_that_never_gives_data_like_these_is_degenerate(method):
 def test_too_wide_for_an_exact_fit():
     with pytest.raises(hb.InputError, match="too wide"):
         hb.fit(labelled("random:500,10", y=np.arange(500) % 2), "y ~ contagion()", method="exact")
+
+
+def test_attributes_that_were_sorted_are_not_matched_by_position():
+    network = club()
+    expected = hb.homophily(network, "club").assortativity
+    network.attributes = network.attributes.sort_values("x")
+    for call, argument in (hb.fit, "y ~ contagion()"), (hb.homophily, "club"), (hb.referral_sample, "club"):
+        with pytest.raises(hb.InputError, match="no longer those of"):
+            call(network, argument, **({"size": 20} if call is hb.referral_sample else {}))
+    network.attributes = network.attributes.reindex(network.ids)
+    assert hb.homophily(network, "club").assortativity == expected

@@ -16,6 +16,7 @@ from formulaic.utils.stateful_transforms import stateful_eval
 from heatbath.errors import InputError
 from heatbath.inference.terms import Flags, Floats, Outcome, Terms
 from heatbath.inference.vocabulary import EDGE_TERMS, NODE_TERMS, EdgeTerm, Vocabulary
+from heatbath.network.homophily import attribute_table
 from heatbath.network.network import Network
 from heatbath.network.phrases import counted, listed
 
@@ -78,8 +79,9 @@ def _refuse_outcome_of_neighbours(network: Network, outcome: Any, right: Any) ->
 
 def _evaluate_outcome(network: Network, factor: Any) -> "pd.Categorical[Any]":
     """An outcome is missing wherever a column in it is, although ``NaN > 1`` is merely false."""
-    known = network.attributes[_columns_in(network, factor)].notna().all(axis=1).to_numpy()
-    table = network.attributes[known]
+    table = attribute_table(network)
+    known = table[_columns_in(network, factor)].notna().all(axis=1).to_numpy()
+    table = table[known]
     if factor.eval_method.value == "lookup":
         if factor.expr not in table:
             raise FormulaicError(f"No attribute is named {factor.expr!r}.")
@@ -157,7 +159,7 @@ def _covariates(network: Network, terms: list[Any], vocabulary: Vocabulary) -> p
     context = vocabulary.functions(NODE_TERMS)
     # An attribute would hide the function of the same name.
     hiding = [name for name in context if name in network.attributes and name not in used]
-    data = network.attributes.drop(columns=hiding).reset_index(drop=True)
+    data = attribute_table(network).drop(columns=hiding)
     table = pd.DataFrame(SimpleFormula(terms).get_model_matrix(data, context=context, na_action="raise"))
     for heading, column in table.items():
         _require(network, heading, np.isfinite(column.to_numpy(np.float64)), "is not finite")

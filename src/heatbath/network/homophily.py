@@ -37,6 +37,16 @@ class Attribute(NamedTuple):
     labels: "pd.Index[Any]"
 
 
+def attribute_table(network: Network) -> pd.DataFrame:
+    """The attributes, with the rows numbered as the nodes are. Users may have edited or replaced them."""
+    if not network.attributes.index.equals(network.ids):
+        raise InputError(
+            "The rows of network.attributes are no longer those of network.ids, as after a sort, a filter or "
+            "a merge. Index the table by id, and assign table.reindex(network.ids)."
+        )
+    return network.attributes.reset_index(drop=True)
+
+
 def read_attribute(network: Network, attribute: object) -> Attribute:
     """From an attribute's name, an array in the order of the nodes, or a Series or mapping by id."""
     name: Hashable = getattr(attribute, "name", None)
@@ -48,7 +58,7 @@ def read_attribute(network: Network, attribute: object) -> Attribute:
         column = given.set_axis(rows)
     elif isinstance(attribute, Hashable) and not isinstance(attribute, tuple | range):
         name = find_column(network.attributes.columns, attribute, "attribute")
-        column = network.attributes[name].reset_index(drop=True)
+        column = attribute_table(network)[name]
     elif np.shape(np.asarray(attribute, dtype=object)) == (network.n_nodes,):
         column = pd.Series(attribute)
     else:

@@ -61,6 +61,12 @@ def test_data_without_an_estimate(formula, message, method):
     [
         ("y ~ gappy", {}, "gappy is missing at 2 nodes: 4, 17"),
         ("y ~ neighbours(gappy > 0)", {}, "gappy is missing at 2 nodes: 4, 17"),
+        ("y ~ I(Q('gappy') > 0)", {}, "gappy is missing at 2 nodes: 4, 17"),
+        ("y ~ neighbours(Q('y'))", {}, "neighbours' outcomes as given"),
+        ("y ~ x:y", {}, "cannot explain itself"),
+        ("y ~ homophily(word)", {}, "cannot use 'word'"),
+        ("C(word, levels=['low', 'high']) ~ 1", {}, "leave out its label 'middle'"),
+        ("y ~ x", {"fixed": pd.Series([1, 0] * 17)}, "list the ids"),
         ("y ~ I(1 / rare)", {}, "not finite at"),
         ("y ~ neighbours(word)", {}, "needs a number"),
         ("y ~ age", {}, "(?s)age.*attributes are 'club'"),
@@ -168,3 +174,27 @@ def test_attributes_that_were_sorted_are_not_matched_by_position():
             call(network, argument, **({"size": 20} if call is hb.referral_sample else {}))
     network.attributes = network.attributes.reindex(network.ids)
     assert hb.homophily(network, "club").assortativity == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "dtype", "plain"),
+    [
+        (["1", "2", "5"], "string", "str"),
+        (["a", "b", "c"], pd.CategoricalDtype(["unused", "a", "b", "c"]), "str"),
+        ([1, 2, 5], object, int),
+    ],
+)
+def test_a_covariate_means_the_same_however_it_is_stored(values, dtype, plain):
+    network, column = club(), pd.Series(values * 12)[:34]
+    found, expected = (
+        hb.fit(labelled(network, z=column.astype(kind)), "y ~ z").params for kind in (dtype, plain)
+    )
+    pd.testing.assert_series_equal(found, expected)
+
+
+def test_an_outcome_can_be_quoted_and_given_its_levels():
+    assert hb.fit(club(), "I(Q('gappy') > 0) ~ 1").nobs == 32
+    params = hb.fit(club(), "C(word, levels=['low', 'middle', 'high']) ~ 1").params
+    assert params.to_dict() == pytest.approx(
+        {"Intercept[middle]": np.log(11 / 12), "Intercept[high]": np.log(11 / 12)}, abs=1e-6
+    )

@@ -50,10 +50,12 @@ def independent_basis(terms: Terms, outcome: Outcome) -> Floats:
         return whitening(of_nodes + of_edges)
     except NoMaximum as flat:
         named = terms.named(flat.terms)
-        fault = (
-            f"The terms {named} are collinear" if flat.terms.sum() > 1 else f"The term {named} is constant"
-        )
-        raise InputError(f"{fault} on this network, so no estimate is unique. Leave a term out.") from None
+        raise InputError(
+            f"The terms {named} are collinear on this network, to within rounding, so no estimate is unique. "
+            "Leave a term out, or use center() on a covariate such as a year that varies little for its size."
+            if flat.terms.sum() > 1
+            else f"The term {named} is constant on this network, so no estimate is unique. Leave it out."
+        ) from None
 
 
 def fit_independent(terms: Terms, outcome: Outcome, basis: Floats) -> Maximum:

@@ -22,8 +22,10 @@ from heatbath.network.phrases import counted, listed
 
 MOST_LABELS, MOST_PARAMETERS = 64, 256
 _EDGE_CALL = re.compile(rf"\b({'|'.join(EDGE_TERMS)})\(")
-# Quoted text is skipped, and so are the names of functions and of keywords.
-_VARIABLE = re.compile(r"""'[^']*'|"[^"]*"|`([^`]+)`|(?<![\w.])(\w+)\b(?!\(|=[^=])""")
+# Quoted text is skipped, except in Q(), and so are the names of functions and of keywords.
+_VARIABLE = re.compile(
+    r"""\bQ\('([^']*)'\)|\bQ\("([^"]*)"\)|'[^']*'|"[^"]*"|`([^`]+)`|(?<![\w.])(\w+)\b(?!\(|=[^=])"""
+)
 
 
 def read_formula(network: Network, formula: str, fixed: Iterable[Hashable] | None) -> tuple[Terms, Outcome]:
@@ -38,7 +40,7 @@ def read_formula(network: Network, formula: str, fixed: Iterable[Hashable] | Non
             raise InputError(f"Write one outcome, ~ and the terms, as in 'y ~ contagion()', not {formula!r}.")
         observed = _evaluate_outcome(network, left[0].factors[0])
         outcome = _outcome(network, str(left), observed, fixed)
-        _refuse_outcome_of_neighbours(network, left[0].factors[0], right)
+        _refuse_outcome_as_covariate(network, left[0].factors[0], right)
         return _terms(network, list(right), observed.dtype), outcome
 
 
@@ -67,13 +69,20 @@ def _columns_in(network: Network, factor: Any) -> list[str]:
     return [name for name in names if name in network.attributes]
 
 
-def _refuse_outcome_of_neighbours(network: Network, outcome: Any, right: Any) -> None:
-    """That would be pseudo-likelihood in disguise, with its naive standard errors."""
-    for factor in (factor for term in right for factor in term.factors if "neighbours(" in factor.expr):
-        if set(_columns_in(network, factor)) & set(_columns_in(network, outcome)):
+def _refuse_outcome_as_covariate(network: Network, outcome: Any, right: Any) -> None:
+    """That of the neighbours would be pseudo-likelihood in disguise, with its naive standard errors."""
+    own = set(_columns_in(network, outcome))
+    for factor in (factor for term in right for factor in term.factors):
+        shared = own.intersection(_columns_in(network, factor))
+        if shared and "neighbours(" in factor.expr:
             raise InputError(
                 f"{factor} would treat the neighbours' outcomes as given, though they depend on the node's "
                 "own. Use contagion() or homophily()."
+            )
+        if shared and shared == own:
+            raise InputError(
+                f"{factor} uses the outcome, which cannot explain itself. A term that couples nodes already "
+                "refers to it, as in contagion() or homophily()."
             )
 
 
@@ -87,12 +96,22 @@ def _evaluate_outcome(network: Network, factor: Any) -> "pd.Categorical[Any]":
             raise FormulaicError(f"No attribute is named {factor.expr!r}.")
         values = table[factor.expr]
     else:
-        names = {**TRANSFORMS, "C": lambda column: column, **dict(table.items())}
+        names = {**TRANSFORMS, "C": _with_levels, "Q": table.__getitem__, **dict(table.items())}
         values = pd.Series(stateful_eval(factor.expr, names, None, None, None), index=table.index)
     present = pd.Categorical(values)
     codes = np.full(network.n_nodes, -1)
     codes[known] = present.codes
     return pd.Categorical.from_codes(codes, dtype=present.dtype)
+
+
+def _with_levels(column: "pd.Series[Any]", levels: Iterable[Hashable] | None = None) -> "pd.Series[Any]":
+    """What C() means for an outcome."""
+    if levels is None:
+        return column
+    dtype = pd.CategoricalDtype(list(levels))
+    if len(others := column[~column.isin(dtype.categories)].unique()):
+        raise InputError(f"The outcome's levels leave out its label {listed(others)}.")
+    return column.astype(object).astype(dtype)
 
 
 def _outcome(network: Network, name: str, observed: Any, fixed: Iterable[Hashable] | None) -> Outcome:
@@ -114,8 +133,12 @@ def _outcome(network: Network, name: str, observed: Any, fixed: Iterable[Hashabl
 
 def _fixed_nodes(network: Network, fixed: Any) -> Flags:
     ids = list(fixed) if pd.api.types.is_list_like(fixed) else [] if fixed is None else [fixed]
-    if isinstance(fixed, Mapping) or pd.api.types.infer_dtype(ids) == "boolean":
-        raise InputError("fixed must list the ids of the nodes to condition on, as network.ids[mask] does.")
+    # Ids that repeat are far more often labels, or a mask of zeros and ones.
+    repeats = pd.Series(ids, dtype=object).duplicated().any()
+    if isinstance(fixed, Mapping) or repeats or pd.api.types.infer_dtype(ids) == "boolean":
+        raise InputError(
+            "fixed must list the ids of the nodes to condition on, each once, as network.ids[mask] does."
+        )
     held = np.zeros(network.n_nodes, bool)
     held[network.index_of(ids)] = True
     return held
@@ -127,7 +150,7 @@ def _terms(network: Network, right: list[Any], dtype: pd.CategoricalDtype) -> Te
     table = _covariates(network, [term for term in right if term not in calls], vocabulary)
     covariates, degrees = table.to_numpy(np.float64), vocabulary.activity()
     vocabulary.has_activity = np.allclose(covariates @ np.linalg.lstsq(covariates, degrees)[0], degrees)
-    edge_terms = {str(call): _edge_term(call, vocabulary) for call in calls}
+    edge_terms = {str(call): _edge_term(network, call, vocabulary) for call in calls}
     layers = _layers(network, edge_terms)
 
     by_node = [
@@ -160,10 +183,19 @@ def _covariates(network: Network, terms: list[Any], vocabulary: Vocabulary) -> p
     # An attribute would hide the function of the same name.
     hiding = [name for name in context if name in network.attributes and name not in used]
     data = attribute_table(network).drop(columns=hiding)
+    for name in used:
+        data[name] = _plain(data[name])
     table = pd.DataFrame(SimpleFormula(terms).get_model_matrix(data, context=context, na_action="raise"))
     for heading, column in table.items():
         _require(network, heading, np.isfinite(column.to_numpy(np.float64)), "is not finite")
     return table.reindex(data.index)
+
+
+def _plain(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """formulaic takes some text for numbers and boxed numbers for categories, and codes empty levels."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.cat.remove_unused_categories()
+    return column.astype(str) if pd.api.types.is_string_dtype(column) else column.infer_objects()
 
 
 def _require(network: Network, name: Hashable, good: Flags, fault: str) -> None:
@@ -174,9 +206,13 @@ def _require(network: Network, name: Hashable, good: Flags, fault: str) -> None:
         )
 
 
-def _edge_term(call: Any, vocabulary: Vocabulary) -> EdgeTerm:
+def _edge_term(network: Network, call: Any, vocabulary: Vocabulary) -> EdgeTerm:
     if len(call.factors) > 1 or not _EDGE_CALL.match(str(call)):
         raise InputError(f"{call} is not a term: one that couples nodes must stand alone, between + signs.")
+    if attributes := _columns_in(network, call.factors[0]):
+        raise InputError(
+            f"{call} compares the outcome at an edge's ends, and cannot use {listed(attributes)}."
+        )
     term: EdgeTerm = stateful_eval(str(call), vocabulary.functions(EDGE_TERMS), None, None, None)
     return term
 

@@ -171,3 +171,15 @@ def test_caltech(data):
     caltech = real_network(data, "caltech")
     populations = hb.generate(caltech, 10, shares=TWO, assortativity=0.3, rng=1)
     assert_on_target(caltech, populations, counts=[231, 538], value=0.3)
+
+
+def test_ordered_categories_count_by_rank(net):
+    ranks = np.digitize(np.arange(400), [60, 260])
+    ages = pd.Series(pd.Categorical.from_codes(ranks, ["young", "middle", "old"], ordered=True))
+    assert hb.homophily(net, ages).numeric_assortativity == hb.homophily(net, ranks).numeric_assortativity
+    for source in {"shares": ages.value_counts(normalize=True)}, {"like": ages, "degree_ratios": {}}:
+        draw = hb.generate(net, assortativity=0.3, numeric=True, sweeps=200, rng=1, **source).to_frame()
+        drawn = np.array([ages.cat.categories.get_loc(label) for label in draw["draw_0"]])
+        assert np.corrcoef(drawn[np.vstack([net.edges, net.edges[:, ::-1]])].T)[0, 1] == pytest.approx(
+            0.3, abs=0.01
+        )

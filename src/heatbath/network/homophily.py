@@ -30,11 +30,12 @@ _CELLS_AT_ONCE = 2**20
 
 
 class Attribute(NamedTuple):
-    """``codes`` has, for each node, a position in ``labels`` or MISSING."""
+    """``codes`` has, for each node, a position in ``labels`` or MISSING. ``scores`` is `numeric_scores`."""
 
     name: Hashable
     codes: NDArray[np.intp]
     labels: "pd.Index[Any]"
+    scores: NDArray[np.float64] | None = None
 
 
 def attribute_table(network: Network) -> pd.DataFrame:
@@ -69,7 +70,7 @@ def read_attribute(network: Network, attribute: object) -> Attribute:
         raise InputError(f"The values of {name or 'the attribute'!r} cannot be labels: {error}.") from None
     codes = np.full(network.n_nodes, MISSING)
     codes[column.index] = found
-    return Attribute(name, codes, pd.Index(labels.tolist(), tupleize_cols=False))
+    return Attribute(name, codes, pd.Index(labels.tolist(), tupleize_cols=False), numeric_scores(labels))
 
 
 def labelled_part(network: Network, known: NDArray[np.bool_]) -> Network:
@@ -81,8 +82,13 @@ def labelled_part(network: Network, known: NDArray[np.bool_]) -> Network:
 
 
 def numeric_scores(labels: "pd.Index[Any]") -> NDArray[np.float64] | None:
-    """The labels shifted and scaled to run from 0 to 1, or None unless they are finite numbers."""
-    if labels.dtype.kind not in "iufb" or not np.isfinite(values := labels.to_numpy(np.float64)).all():
+    """Finite numbers, or the ranks of ordered categories, scaled to run from 0 to 1. Otherwise None."""
+    plain = pd.Index(labels.tolist(), tupleize_cols=False)
+    if plain.dtype.kind not in "iufb" and isinstance(labels, pd.CategoricalIndex) and labels.ordered:
+        plain = pd.Index(labels.codes)
+    if plain.empty or plain.dtype.kind not in "iufb":
+        return None
+    if not np.isfinite(values := plain.to_numpy(np.float64)).all():
         return None
     return np.asarray((values - values.min()) / (np.ptp(values) or 1))
 
@@ -141,7 +147,7 @@ class Homophily:
     """
 
     def __init__(self, network: Network, attribute: Attribute) -> None:
-        self.name, codes, self.labels = attribute
+        self.name, codes, self.labels, self._scores = attribute
         self.network, self.codes = network, codes
         if not len(self.labels):
             raise InputError(f"No node has a value for {self.name or 'the attribute'!r}.")
@@ -177,12 +183,12 @@ class Homophily:
             return dict.fromkeys(everything, "no edge joins two labelled nodes")
         if np.count_nonzero(totals) == 1:
             return dict.fromkeys(kinds, "every edge end has the same label")
-        if numeric_scores(self.labels) is None:
-            return {"numeric_assortativity": "the labels are not finite numbers"}
+        if self._scores is None:
+            return {"numeric_assortativity": "the labels are not finite numbers or ordered categories"}
         return {}
 
     def _assortativities(self, labelings: NDArray[np.integer], numeric: bool) -> NDArray[np.float64]:
-        scores = numeric_scores(self.labels) if numeric else None
+        scores = self._scores if numeric else None
         expected = expected_distance(degree_totals(self._part.degrees, labelings, len(self.labels)), scores)
         return 1 - mean_distance(self._part.edges, labelings, scores) / np.where(expected, expected, np.nan)
 

@@ -233,7 +233,7 @@ def _scenario(network: Network, source: object, label: Hashable) -> _Scenario:
         codes, labels = pd.factorize(pd.Index(source.to_numpy(dtype=object).T.ravel()))
         codes = codes.reshape(source.shape[::-1])[:, _columns_of(network, source.index)]
     else:
-        _, codes, labels = read_attribute(network, source)
+        _, codes, labels, _ = read_attribute(network, source)
     label, trait_of = trait_of_labels(pd.Index(labels.tolist(), tupleize_cols=False), label)
     return _Scenario(np.atleast_2d(trait_of[codes]), np.arange(3, dtype=np.uint8), label)
 

@@ -118,7 +118,7 @@ def make_targets(
     else:
         ratios = _degree_ratios({} if degree_ratios is None else degree_ratios, labels, counts)
     measure, value = _homophily_target(assortativity, edge_share, numeric, measured)
-    scores = _scores(labels, by_position=observed is None) if numeric else None
+    scores = _scores(labels, shares, observed) if numeric else None
     held = _held(network, fixed, known, labels, counts)
     return Targets(part, known, labels, counts, ratios, measure, value, scores, held)
 
@@ -198,10 +198,15 @@ def _homophily_target(
     return measure, value
 
 
-def _scores(labels: "pd.Index[Any]", *, by_position: bool) -> NDArray[np.float64]:
-    scores = numeric_scores(labels)
-    if scores is None and not by_position:
-        raise InputError("Numeric assortativity needs labels that are finite numbers.")
+def _scores(labels: "pd.Index[Any]", shares: object, observed: Attribute | None) -> NDArray[np.float64]:
+    if observed is not None:
+        if observed.scores is None:
+            raise InputError(
+                "Numeric assortativity needs labels that are finite numbers or ordered categories."
+            )
+        return observed.scores
+    # The index of value_counts() knows the order of its categories, though it lists them by frequency.
+    scores = numeric_scores(shares.index if isinstance(shares, pd.Series) else labels)
     return np.linspace(0, 1, len(labels)) if scores is None else scores
 
 

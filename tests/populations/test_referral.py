@@ -146,3 +146,10 @@ def test_misreported_degrees():
 def test_bad_designs_name_their_cause(options, message):
     with pytest.raises(hb.InputError, match=message):
         hb.referral_sample(hb.example("karate"), **{"size": 20} | options)
+
+
+def test_unused_directions_are_reported():
+    arcs, labels = nx.cycle_graph(12, nx.DiGraph), [0, 0, 1] * 4
+    survey_notes = hb.referral_sample(arcs, size=12, rng=1).attrs["notes"]
+    for notes in hb.homophily(arcs, labels).notes, hb.generate(arcs, like=labels, rng=1).notes, survey_notes:
+        assert "directions were not used" in " ".join(notes)

@@ -73,6 +73,15 @@ def read_attribute(network: Network, attribute: object) -> Attribute:
     return Attribute(name, codes, pd.Index(labels.tolist(), tupleize_cols=False), numeric_scores(labels))
 
 
+def unused_notes(network: Network) -> tuple[str, ...]:
+    """For a result that depends only on which nodes are joined."""
+    notes = {
+        "The edge weights were not used: every edge counts once.": network.weights,
+        "The directions were not used: nodes joined either way, or both ways, share one edge.": network.arcs,
+    }
+    return tuple(note for note, unused in notes.items() if unused is not None)
+
+
 def labelled_part(network: Network, known: NDArray[np.bool_]) -> Network:
     """The network among the ``known`` nodes, numbered from 0."""
     if known.all():
@@ -169,12 +178,10 @@ class Homophily:
             np.nan if name in self.undefined else self._assortativities(self._codes[:, None], numeric).item()
             for name, numeric in (("assortativity", False), ("numeric_assortativity", True))
         )
-        self.notes: tuple[str, ...] = ()
+        self.notes = unused_notes(network)
         if self.n_missing:
             lost = counted(network.n_edges - self.n_edges, "edge")
             self.notes += (f"Left out {counted(self.n_missing, 'node')} without a label, and {lost}.",)
-        if network.weights is not None:
-            self.notes += ("The edge weights were not used: every edge counts once.",)
 
     def _find_undefined(self, totals: NDArray[np.float64]) -> dict[str, str]:
         kinds = ["assortativity", "numeric_assortativity"]

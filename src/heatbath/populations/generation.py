@@ -14,7 +14,7 @@ from heatbath.engine.lanes import WIDTH
 from heatbath.engine.parallel import Progress
 from heatbath.engine.seeds import Rng
 from heatbath.errors import InputError, SamplingError
-from heatbath.network.homophily import read_attribute
+from heatbath.network.homophily import read_attribute, unused_notes
 from heatbath.network.identity import network_record
 from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import counted, listed
@@ -210,8 +210,7 @@ def _widening_notes(targets: Targets, strict: Tolerances, used: Tolerances) -> I
 def _input_notes(network: Network, targets: Targets) -> Iterator[str]:
     if n_missing := network.n_nodes - targets.network.n_nodes:
         yield f"Left {counted(n_missing, 'node')} unlabelled, as observed. Their edges count in no target."
-    if network.weights is not None:
-        yield "The edge weights were not used: every edge counts once."
+    yield from unused_notes(network)
 
 
 def _populations(

@@ -14,7 +14,7 @@ from heatbath.engine.lanes import WIDTH
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.engine.streams import start_streams
 from heatbath.errors import InputError
-from heatbath.network.homophily import read_attribute
+from heatbath.network.homophily import read_attribute, unused_notes
 from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import counted, listed
 from heatbath.populations.recruitment import NOBODY, Field, Respondents, Rules, Workspace, survey
@@ -96,8 +96,7 @@ class Design:
         adjacency = self.network.adjacency
         self.field = Field(adjacency.indptr.view(np.uint32), adjacency.indices.view(np.uint32), pool, given)
         self.rules = _rules({**chosen, "n_seeds": len(given) or chosen["n_seeds"]})
-        weighted = self.network.weights is not None
-        self.notes = ("The edge weights were not used: every tie is alike.",) if weighted else ()
+        self.notes = unused_notes(self.network)
 
     def _given_seeds(self, chosen: dict[str, Any], reachable: NDArray[np.bool_]) -> NDArray[np.uint32]:
         if chosen["seed_nodes"] is None:

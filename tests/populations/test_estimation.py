@@ -94,7 +94,7 @@ def test_one_answer_in_two_spellings_is_refused():
 
 def test_na_among_words_must_be_declared_one_way_or_the_other():
     table = SURVEY.assign(trait=["EU", "NA", "EU", "NA", "AS", "AS"])
-    with pytest.raises(hb.InputError, match="set missing to 'NA'"):
+    with pytest.raises(hb.InputError, match="add 'NA' to missing"):
         hb.referral_estimate(table, label="EU")
     assert [hb.referral_estimate(table, label="EU", missing=code)["mean"] for code in ("NA", "")] == [
         1 / 2,
@@ -156,3 +156,18 @@ def test_values_published_with_the_r_package_rds(data):
     )
     # These two come from a simulation.
     assert (faux["successive"], kept["successive"]) == pytest.approx((0.30868, 0.1941), abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("word", "missing"), [("", None), (" ", None), ("na ", "NA"), ("Refused", "refused")]
+)
+def test_no_answer_is_not_taken_for_a_no(word, missing):
+    survey = SURVEY.assign(trait=["yes", "no", word, "no", "yes", word])
+    assert hb.referral_estimate(survey, label="yes", missing=missing, replicates=0)["mean"] == 0.5
+
+
+@pytest.mark.parametrize(("word", "missing"), [("na", None), ("NA", 99)])
+def test_a_word_that_may_be_no_answer_must_be_declared(word, missing):
+    survey = SURVEY.assign(trait=["yes", "no", word] * 2)
+    with pytest.raises(hb.InputError, match="may mean that there is none"):
+        hb.referral_estimate(survey, label="yes", missing=missing)

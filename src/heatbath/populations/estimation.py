@@ -28,8 +28,9 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_REPLICATES = 10**6
+_NO_ANSWER = {word.lower() for word in MISSING_WORDS}
 # What people write for a seed's recruiter. An id that someone has is never taken for one of these.
-_SEED_MARKS = {word.lower() for word in MISSING_WORDS} | {"seed", "s", "0", "-1", "0.0", "-1.0"}
+_SEED_MARKS = _NO_ANSWER | {"seed", "s", "0", "-1", "0.0", "-1.0"}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,7 +131,7 @@ def referral_estimate(
     size = (
         0
         if population_size is None
-        else whole_number("population_size", population_size, least=count, most=1e15)
+        else whole_number("population_size", population_size, least=count, most=10**15)
     )
     analysis, out = check_analysis(include_seeds, size, bootstrap), empty_replicates(replicates, level)
     if np.bincount(people.recruiters + 1).max() == 1:
@@ -206,15 +207,19 @@ def _columns(source: object, wanted: dict[str, Hashable], hints: Hints) -> tuple
 
 
 def _answers(column: "pd.Series[Any]", missing: Codes | None) -> "pd.Series[Any]":
-    doubtful = [word for word in column.dropna().unique() if isinstance(word, str) and word in MISSING_WORDS]
-    if missing is None and doubtful:
-        raise InputError(
-            f"The answer {doubtful[0]!r} may mean that there is none. If so, set missing to {doubtful[0]!r}. "
-            "To count it as an answer, set missing to ''."
-        )
+    """A blank is no answer, and nor is a declared code, in any letter case."""
     codes = as_list(missing)
+    declared = {str(code).strip().lower() for code in codes}
+    words = {word: word.strip().lower() for word in column.dropna().unique() if isinstance(word, str)}
+    absent = [word for word, plain in words.items() if not plain or plain in declared]
+    doubtful = [word for word, plain in words.items() if plain in _NO_ANSWER and word not in absent]
+    if doubtful and "" not in declared:
+        raise InputError(
+            f"The answer {doubtful[0]!r} may mean that there is none. If so, add {doubtful[0]!r} to missing. "
+            "To count it as an answer, add '' to missing."
+        )
     numbers = pd.to_numeric(pd.Series(codes, dtype=object), errors="coerce").dropna()
-    return column.mask(column.isin([*codes, *map(str, codes), *numbers]))
+    return column.mask(column.isin([*codes, *absent, *numbers]))
 
 
 def _degrees(frame: pd.DataFrame, fill: float | None, notes: list[str]) -> NDArray[np.float64]:

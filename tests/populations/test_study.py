@@ -130,3 +130,16 @@ def test_bad_studies_name_their_cause(net, grid, options, message):
 def test_draws_of_another_network_are_refused(grid):
     with pytest.raises(hb.InputError, match="400 nodes, but the network has 34"):
         hb.referral_study(hb.example("karate"), grid, size=20)
+
+
+def test_labels_by_id_are_one_population_and_ids_are_none(net):
+    labels, options = pd.Series(np.arange(400) % 4 == 0).astype(int), {"size": 50, "replicates": 0, "rng": 1}
+    assert set(hb.referral_study(net, labels.to_dict(), **options).table["truth"]) == {0.25}
+    with pytest.raises(hb.InputError, match="'index' holds ids"):
+        hb.referral_study(net, labels.reset_index(), label=1, **options)
+
+
+@pytest.mark.parametrize("call", [hb.referral_sample, hb.referral_study])
+def test_too_few_possible_seeds_are_refused(net, call):
+    with pytest.raises(hb.InputError, match="4 nodes for 10 seeds"):
+        call(net, np.arange(400) < 4, size=50, seed_bias=np.inf)

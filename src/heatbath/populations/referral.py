@@ -131,6 +131,18 @@ class Design:
         require_memory(128 * size, f"A sample of {size:,}", advice="Lower size.")
         return size
 
+    def check_seeds(self, traits: NDArray[np.uint8]) -> None:
+        """A bias of 0 or infinity rules nodes out, and may leave too few."""
+        n_seeds, (without, having) = self.rules.n_seeds, self.rules.seed_weights
+        if (without and having) or len(self.field.given_seeds):
+            return
+        eligible = np.count_nonzero((traits[np.unique(self.field.seed_pool)] == 1) == bool(having))
+        if eligible < (1 if self.rules.replace else n_seeds):
+            raise InputError(
+                f"seed_bias leaves {counted(int(eligible), 'node')} for {counted(n_seeds, 'seed')}. "
+                "Lower n_seeds, or use a seed_bias that rules nobody out."
+            )
+
     def workspace(self) -> Workspace:
         return Workspace(
             np.ones(self.network.n_nodes, np.uint8), np.empty(self.network.degrees.max() + 1, np.uint32)
@@ -255,6 +267,7 @@ def referral_sample(
         if asked is None:
             raise InputError("A label or a bias needs the attribute that it refers to.")
         traits = trait_of_labels(asked.labels, label)[1][asked.codes]
+        design.check_seeds(traits)
     count = survey(
         design.field, design.rules, traits, survey_streams(seed, 0, 1)[0], design.workspace(), people
     )

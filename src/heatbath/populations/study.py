@@ -20,6 +20,7 @@ from heatbath.errors import InputError
 from heatbath.network.homophily import MISSING, Attribute, Homophily, read_attribute
 from heatbath.network.identity import network_record
 from heatbath.network.network import Network, as_network
+from heatbath.network.phrases import listed
 from heatbath.populations.estimation import check_analysis, empty_replicates, intervals, refuse_tree
 from heatbath.populations.estimators import ESTIMATORS, Analysis, Tally, empty_tally, estimate
 from heatbath.populations.recruitment import NOBODY, UNKNOWN, Field, Respondents, Rules, Workspace, survey
@@ -162,7 +163,7 @@ def referral_study(
     sizes = list(
         dict.fromkeys(map(design.check_size, [size] if isinstance(size, Integral) else np.ravel(size)))
     )
-    given = populations if isinstance(populations, Mapping) else {_default_name(populations): populations}
+    given = _by_scenario(design.network, populations)
     scenarios = {name: _scenario(design.network, source, label) for name, source in given.items()}
     if not scenarios or not sizes:
         raise InputError("A study needs at least one scenario and one size.")
@@ -196,7 +197,7 @@ def _tabulate(
     design, rows, estimates = plan.design, [], {}
     with crew.given(plan.job) as runner:
         for name, scenario in plan.scenarios.items():
-            truths = _truths(scenario, design.members, name)
+            truths = _truths(scenario, design, name)
             about = {"truth": truths.mean(), "assortativity": _assortativity(design.network, scenario)}
             for size in sizes:
                 results = plan.run(runner, name, size, crew.size, progress)
@@ -215,14 +216,14 @@ def _describe(source: object, scenario: _Scenario) -> dict[str, Any]:
     return described | (source.record() if isinstance(source, Draws) else {})
 
 
-def _default_name(source: object) -> str:
-    return (
-        "draws"
-        if isinstance(source, Draws | pd.DataFrame)
-        else source
-        if isinstance(source, str)
-        else "observed"
-    )
+def _by_scenario(network: Network, source: object) -> Mapping[Any, object]:
+    """A mapping names scenarios, unless it has a single label for each node."""
+    if isinstance(source, Mapping):
+        by_id = len(source) == network.n_nodes and all(map(pd.api.types.is_scalar, source.values()))
+        return {"observed": source} if by_id else source
+    if isinstance(source, Draws | pd.DataFrame):
+        return {"draws": source}
+    return {source if isinstance(source, str) else "observed": source}
 
 
 def _scenario(network: Network, source: object, label: Hashable) -> _Scenario:
@@ -230,6 +231,10 @@ def _scenario(network: Network, source: object, label: Hashable) -> _Scenario:
         label, trait_of = trait_of_labels(pd.Index(source.labels, tupleize_cols=False), label)
         return _Scenario(source.values[:, _columns_of(network, source.ids)], trait_of, label)
     if isinstance(source, pd.DataFrame):
+        if len(source) > 2 and len(ids := source.columns[source.nunique() == len(source)]):
+            raise InputError(
+                f"The column {listed(ids)} holds ids, not a draw. Make the ids the table's index."
+            )
         codes, labels = pd.factorize(pd.Index(source.to_numpy(dtype=object).T.ravel()))
         codes = codes.reshape(source.shape[::-1])[:, _columns_of(network, source.index)]
     else:
@@ -260,9 +265,13 @@ def _estimators(wanted: Sequence[str] | None, design: Design, include_seeds: boo
     return names
 
 
-def _truths(scenario: _Scenario, members: NDArray[np.bool_], name: Hashable) -> NDArray[np.float64]:
-    traits = (scenario.trait_of.take(values)[members] for values in scenario.values)
-    counts = np.array([(np.count_nonzero(each == 1), np.count_nonzero(each != UNKNOWN)) for each in traits])
+def _truths(scenario: _Scenario, design: Design, name: Hashable) -> NDArray[np.float64]:
+    counts = np.empty((len(scenario.values), 2))
+    for row, values in zip(counts, scenario.values, strict=True):
+        traits = np.asarray(scenario.trait_of.take(values))
+        design.check_seeds(traits)
+        among = traits[design.members]
+        row[:] = np.count_nonzero(among == 1), np.count_nonzero(among != UNKNOWN)
     if not counts[:, 1].all():
         raise InputError(f"In the scenario {name!r}, nobody in the population has a known trait.")
     return np.asarray(counts[:, 0] / counts[:, 1])
@@ -387,7 +396,7 @@ def _errors(
 
 
 def _notes(table: pd.DataFrame, scenarios: dict[Any, _Scenario]) -> Iterator[str]:
-    if any((each.trait_of[: each.values.max() + 1] == UNKNOWN).any() for each in scenarios.values()):
+    if any((each.trait_of[: int(each.values.max()) + 1] == UNKNOWN).any() for each in scenarios.values()):
         yield "Nodes whose trait is missing take part in the surveys, but count in no estimate and no truth."
     if (worst := table["reseeded"].max()) > 0:
         yield f"Recruitment died out and took new seeds in up to {worst:.1%} of a scenario's surveys."

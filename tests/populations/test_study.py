@@ -143,3 +143,12 @@ def test_labels_by_id_are_one_population_and_ids_are_none(net):
 def test_too_few_possible_seeds_are_refused(net, call):
     with pytest.raises(hb.InputError, match="4 nodes for 10 seeds"):
         call(net, np.arange(400) < 4, size=50, seed_bias=np.inf)
+
+
+def test_the_default_intervals_cover_with_a_few_plain_chains(net, grid):
+    options = {"size": 100, "n_seeds": 2, "coupons": 1, "replace": True, "estimators": "rds2", "rng": 1}
+    auto, salganik, tree = (
+        hb.referral_study(net, grid[0.0], bootstrap=kind, **options).table["coverage"][0]
+        for kind in ("auto", "salganik", "tree")
+    )
+    assert tree < 0.6 < 0.85 < auto == salganik

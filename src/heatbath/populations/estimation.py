@@ -116,7 +116,7 @@ def referral_estimate(
     population_size
         Needed for the successive-sampling estimate.
     bootstrap, replicates, level
-        "tree" or "salganik"; "auto" is the tree bootstrap unless the survey is one unbranched chain.
+        "tree" or "salganik"; "auto" is the tree bootstrap unless the survey hardly branches.
         With 0 replicates there are no intervals.
     separator, decimal, comments
         The layout of a file, as for `read_network`.

@@ -29,6 +29,8 @@ from heatbath.populations.recruitment import NOBODY, UNKNOWN, Respondents, below
 ESTIMATORS = ("mean", "rds1", "rds2", "successive")
 BOOTSTRAPS = ("auto", "tree", "salganik")
 _AUTO, _TREE = BOOTSTRAPS.index("auto"), BOOTSTRAPS.index("tree")
+# That of twenty chains that never branch. With two, the tree's 95% intervals cover half the time.
+_LEAST_VARIANCE = 0.95
 
 
 class Analysis(NamedTuple):
@@ -68,14 +70,14 @@ def estimate(
     An undefined estimate is NaN. Return whether the bootstrap was the tree's.
     """
     tally.copies[:count] = 1
-    if analysis.population_size:
-        _successive_weights(people.degrees, count, analysis.population_size, tally.weights)
     by_tree = analysis.bootstrap == _TREE
     if len(out) > 1:
-        branches = _sort_into_families(people, count, tally, True)
-        by_tree |= analysis.bootstrap == _AUTO and branches
+        _sort_into_families(people, count, tally, True)
+        by_tree |= analysis.bootstrap == _AUTO and _branches_enough(people, count, tally)
         if not by_tree:
             _sort_into_families(people, count, tally, False)
+    if analysis.population_size:
+        _successive_weights(people.degrees, count, analysis.population_size, tally.weights)
     for replicate in range(len(out)):
         if replicate:
             tally.copies[:count] = 0
@@ -136,11 +138,8 @@ def _successive_weights(
 
 
 @inline
-def _sort_into_families(people: Respondents, count: int, tally: Tally, by_recruiter: bool) -> bool:
-    """Family 0 is the seeds, and 1 + i the recruits of row i, or else of all recruiters with trait i.
-
-    Return whether any family has two members.
-    """
+def _sort_into_families(people: Respondents, count: int, tally: Tally, by_recruiter: bool) -> None:
+    """Family 0 is the seeds, and 1 + i the recruits of row i, or else of all recruiters with trait i."""
     starts, n_families = tally.starts, count + 4
     starts[: n_families + 1] = 0
     for row in range(count):
@@ -148,15 +147,26 @@ def _sort_into_families(people: Respondents, count: int, tally: Tally, by_recrui
         kept = by_recruiter or recruiter == NOBODY
         tally.families[row] = 1 + (recruiter if kept else np.intp(people.traits[recruiter]))
         starts[tally.families[row]] += 1
-    branches = False
-    for family in range(n_families):
-        branches |= starts[family] > 1
     for family in range(n_families):
         starts[family + 1] += starts[family]
     for row in range(count - 1, -1, -1):
         starts[tally.families[row]] -= 1
         tally.members[starts[tally.families[row]]] = row
-    return branches
+
+
+@inline
+def _branches_enough(people: Respondents, count: int, tally: Tally) -> bool:
+    """Whether the tree bootstrap varies the respondents' copies about as much as a plain one, which has 1.
+
+    Each family of k on the way from the seeds adds 1 - 1 / k to that variance. This overwrites the weights.
+    """
+    total = 0.0
+    for row in range(count):
+        family, recruiter = tally.families[row], people.recruiters[row]
+        inherited = 0.0 if recruiter == NOBODY else tally.weights[recruiter]
+        tally.weights[row] = inherited + 1 - 1 / (tally.starts[family + 1] - tally.starts[family])
+        total += tally.weights[row]
+    return total >= _LEAST_VARIANCE * count
 
 
 @inline

@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -152,3 +153,15 @@ def test_the_default_intervals_cover_with_a_few_plain_chains(net, grid):
         for kind in ("auto", "salganik", "tree")
     )
     assert tree < 0.6 < 0.85 < auto == salganik
+
+
+def test_the_unused_weights_of_a_networkx_graph_are_reported():
+    graph = nx.karate_club_graph()
+    for notes in (
+        hb.homophily(graph, "club").notes,
+        hb.fit(graph, "club ~ 1").notes,
+        hb.generate(graph, like="club", sweeps=200, rng=1).notes,
+        hb.referral_sample(graph, size=20).attrs["notes"],
+        hb.referral_study(graph, "club", label="Officer", size=20, replicates=0).notes,
+    ):
+        assert "not used: 'weight'" in " ".join(notes)

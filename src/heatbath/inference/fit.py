@@ -9,6 +9,7 @@ from heatbath.errors import InputError
 from heatbath.inference.formula import read_formula
 from heatbath.inference.problem import Problem
 from heatbath.inference.result import Fit
+from heatbath.network.homophily import building_notes
 from heatbath.network.network import as_network
 
 _BOOTSTRAP = 500
@@ -65,4 +66,6 @@ def fit(
     estimate = (
         problem.by_pseudo_likelihood(replicates) if method == "pseudo" else problem.by_likelihood(method)
     )
-    return Fit(formula, terms, outcome, estimate, problem.seed, problem.workers)
+    result = Fit(formula, terms, outcome, estimate, problem.seed, problem.workers)
+    result.notes += building_notes(network, terms.network)
+    return result

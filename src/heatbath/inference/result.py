@@ -62,7 +62,7 @@ class Fit:
     ) -> None:
         self.formula, self.method, self.seed, self.labels = formula, estimate.method, seed, terms.labels
         self._terms, self._outcome, self._estimate, self._workers = terms, outcome, estimate, workers
-        self.notes = (estimate.note,) if estimate.note else ()
+        self.notes: tuple[str, ...] = (estimate.note,) if estimate.note else ()
         self.nobs = int(outcome.modelled.sum())
         index = pd.Index(terms.names, name="term")
         self.params = pd.Series(estimate.theta, index, name="estimate")

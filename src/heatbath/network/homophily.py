@@ -57,13 +57,16 @@ def read_attribute(network: Network, attribute: object) -> Attribute:
         if len(np.unique(rows)) < len(rows):
             raise InputError("The labels name some node more than once.")
         column = given.set_axis(rows)
-    elif isinstance(attribute, Hashable) and not isinstance(attribute, tuple | range):
+    elif pd.api.types.is_scalar(attribute):
         name = find_column(network.attributes.columns, attribute, "attribute")
         column = attribute_table(network)[name]
     elif np.shape(np.asarray(attribute, dtype=object)) == (network.n_nodes,):
         column = pd.Series(attribute)
     else:
-        raise InputError(f"Expected an attribute's name, or {network.n_nodes:,} labels, one for each node.")
+        raise InputError(
+            f"Expected an attribute's name, or {network.n_nodes:,} labels, one for each node, not this "
+            f"{type(attribute).__name__}. For one of several draws, give a column of their to_frame()."
+        )
     try:
         found, labels = pd.factorize(column, sort=True)
     except TypeError as error:
@@ -80,6 +83,11 @@ def unused_notes(network: Network) -> tuple[str, ...]:
         "The directions were not used: nodes joined either way, or both ways, share one edge.": network.arcs,
     }
     return tuple(note for note, unused in notes.items() if unused is not None)
+
+
+def building_notes(given: object, network: Network) -> tuple[str, ...]:
+    """Whoever passes another library's graph never sees the notes of the network that is made from it."""
+    return () if given is network else network.notes
 
 
 def labelled_part(network: Network, known: NDArray[np.bool_]) -> Network:
@@ -274,5 +282,7 @@ def homophily(network: object, attribute: object) -> Homophily:
         The name of one of its attributes, an array of labels in the order of ``network.ids``, or a Series
         or mapping by id. Nodes whose label is missing are left out, with their edges.
     """
-    network = as_network(network)
-    return Homophily(network, read_attribute(network, attribute))
+    built = as_network(network)
+    measured = Homophily(built, read_attribute(built, attribute))
+    measured.notes += building_notes(network, built)
+    return measured

@@ -14,7 +14,7 @@ from heatbath.engine.lanes import WIDTH
 from heatbath.engine.parallel import Progress
 from heatbath.engine.seeds import Rng
 from heatbath.errors import InputError, SamplingError
-from heatbath.network.homophily import read_attribute, unused_notes
+from heatbath.network.homophily import building_notes, read_attribute, unused_notes
 from heatbath.network.identity import network_record
 from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import counted, listed
@@ -135,7 +135,8 @@ def generate(
     SamplingError
         If the targets are out of reach. ``details["closest"]`` holds the nearest statistics reached.
     """
-    network, n_draws = as_network(network), whole_number("The number of draws", draws, least=1)
+    given, network = network, as_network(network)
+    n_draws = whole_number("The number of draws", draws, least=1)
     crew, sweeps = Crew.of(workers, executor, progress), whole_number("sweeps", sweeps, least=4)
     observed = None if like is None else read_attribute(network, like)
     targets = make_targets(
@@ -159,6 +160,7 @@ def generate(
         notes = (
             *_widening_notes(targets, candidates[0], annealer.tolerances),
             *_input_notes(network, targets),
+            *building_notes(given, network),
         )
         return run.finish(_populations(annealer, found, run, network, notes))
 

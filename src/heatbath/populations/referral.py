@@ -14,7 +14,7 @@ from heatbath.engine.lanes import WIDTH
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.engine.streams import start_streams
 from heatbath.errors import InputError
-from heatbath.network.homophily import read_attribute, unused_notes
+from heatbath.network.homophily import building_notes, read_attribute, unused_notes
 from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import counted, listed
 from heatbath.populations.recruitment import NOBODY, Field, Respondents, Rules, Workspace, survey
@@ -279,7 +279,7 @@ def referral_sample(
             .convert_dtypes()
             .array.take(asked.codes[people.nodes[:count]], allow_fill=True)
         )
-    notes = list(design.notes)
+    notes = [*design.notes, *building_notes(network, design.network)]
     if n_reseeds := int(table["reseed"].sum()):
         notes.append(f"Recruitment died out, and took {counted(n_reseeds, 'new seed')} to go on.")
     if count < size:

@@ -17,7 +17,7 @@ from heatbath.engine.jit import kernel
 from heatbath.engine.parallel import Job, Progress
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.errors import InputError
-from heatbath.network.homophily import MISSING, Attribute, Homophily, read_attribute
+from heatbath.network.homophily import MISSING, Attribute, Homophily, building_notes, read_attribute
 from heatbath.network.identity import network_record
 from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import listed
@@ -176,7 +176,8 @@ def referral_study(
     plan = _Plan(design, analysis, surveys, len(empty_replicates(replicates, level)), level, seed, scenarios)
 
     table, estimates = _tabulate(plan, sizes, names, crew, progress)
-    label, notes = next(iter(scenarios.values())).label, (*design.notes, *_notes(table, scenarios))
+    label = next(iter(scenarios.values())).label
+    notes = (*design.notes, *building_notes(network, design.network), *_notes(table, scenarios))
     analysed = {
         "surveys": surveys,
         "include_seeds": include_seeds,

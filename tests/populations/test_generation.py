@@ -183,3 +183,8 @@ def test_ordered_categories_count_by_rank(net):
         assert np.corrcoef(drawn[np.vstack([net.edges, net.edges[:, ::-1]])].T)[0, 1] == pytest.approx(
             0.3, abs=0.01
         )
+
+
+def test_a_label_has_one_share(net):
+    with pytest.raises(hb.InputError, match="'a' twice"):
+        hb.generate(net, shares=pd.Series([0.2, 0.5, 0.5], list("aab")), assortativity=0.1)

@@ -126,6 +126,8 @@ def make_targets(
 def _by_label(name: str, given: object) -> dict[Hashable, float]:
     if not isinstance(given, Mapping | pd.Series):
         raise InputError(f"{name} must map each label to a number, not be {given!r}.")
+    if isinstance(given, pd.Series) and given.index.has_duplicates:
+        raise InputError(f"{name} names the label {listed(given.index[given.index.duplicated()])} twice.")
     return {label: finite_number(f"{name}[{label!r}]", number, least=0) for label, number in given.items()}
 
 

@@ -15,13 +15,13 @@ BENCHMARKS = [
     "scaling",
     "exact",
     "clusters",
-    "reach",
     "start",
     "reading",
     "clique",
     "fit",
     "hubs",
     "populations",
+    "reach",
 ]
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -59,13 +59,13 @@ def run_jobs(jobs: Sequence[Job[Result]], workers: int = 1, progress: Progress |
                     if amount and progress:
                         progress(amount)
 
-    helpers = min(workers, len(jobs)) - 1
-    if helpers < 1:
+    threads = min(workers, len(jobs))
+    if threads <= 1:
         work(waiting)
     else:
-        with ThreadPoolExecutor(helpers + 1) as pool:
+        with ThreadPoolExecutor(threads) as pool:
             try:
-                futures = [pool.submit(work, waiting) for _ in range(helpers + 1)]
+                futures = [pool.submit(work, waiting) for _ in range(threads)]
                 # The time-out lets Windows deliver Ctrl-C.
                 while len(results) < len(jobs):
                     for future in wait(futures, timeout=0.2, return_when=FIRST_EXCEPTION).done:

@@ -23,6 +23,13 @@ def test_graphs_carry_ids_weights_attributes_and_labels(draws):
     assert nx.get_node_attributes(graph, "age") == {"di": 30}
 
 
+def test_reordered_attributes_are_not_attached_to_the_wrong_nodes():
+    network = hb.example("karate")
+    network.attributes = network.attributes.sort_values("club")
+    with pytest.raises(hb.InputError, match="no longer those of"):
+        hb.sample(hb.ising(network, coupling=0.1), rng=1).to_networkx()
+
+
 def test_the_edge_index_is_aligned_with_the_values(draws):
     pairs = set(zip(*draws.ids.to_numpy()[draws.edge_index()], strict=True))
     assert pairs == {("cy", "ann"), ("ann", "cy"), ("ann", "bo"), ("bo", "ann")}

@@ -63,6 +63,12 @@ def test_series_inside_other_inputs_are_matched_by_name_too():
         model.energy([[0, 1, 1], [0]])
 
 
+def test_the_unused_weights_of_a_graph_are_reported():
+    model = hb.ising(nx.Graph([(0, 1, {"weight": 10}), (1, 2, {"weight": 1})]), coupling=0.1)
+    assert "'weight'" in repr(model)
+    assert "'weight'" in repr(hb.sample(model, rng=1))
+
+
 def test_a_model_cannot_change_behind_its_prepared_arrays():
     matrix = np.array(DIFFER, float)
     model = hb.PairwiseMRF(PEOPLE, matrix)

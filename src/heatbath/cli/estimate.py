@@ -64,7 +64,7 @@ def estimate(
     population_size
         Needed for the successive-sampling estimate.
     bootstrap
-        auto is the tree bootstrap, unless the survey is one unbranched chain.
+        auto is the tree bootstrap, unless the survey hardly branches.
     replicates
         The number of bootstrap replicates.
     level

@@ -51,7 +51,7 @@ class SurveyOptions:
     include_seeds
         Whether the seeds' own answers count.
     bootstrap
-        auto is the tree bootstrap, unless a survey is one unbranched chain.
+        auto is the tree bootstrap, unless a survey hardly branches.
     replicates
         Bootstrap replicates for each survey; 200 by default. 0 skips the coverage, and is much faster.
     level

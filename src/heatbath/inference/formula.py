@@ -16,7 +16,6 @@ from formulaic.utils.stateful_transforms import stateful_eval
 from heatbath.errors import InputError
 from heatbath.inference.terms import Flags, Floats, Outcome, Terms
 from heatbath.inference.vocabulary import EDGE_TERMS, NODE_TERMS, EdgeTerm, Vocabulary
-from heatbath.network.homophily import attribute_table
 from heatbath.network.network import Network
 from heatbath.network.phrases import counted, listed
 
@@ -88,7 +87,7 @@ def _refuse_outcome_as_covariate(network: Network, outcome: Any, right: Any) -> 
 
 def _evaluate_outcome(network: Network, factor: Any) -> "pd.Categorical[Any]":
     """An outcome is missing wherever a column in it is, although ``NaN > 1`` is merely false."""
-    table = attribute_table(network)
+    table = network.attribute_table()
     known = table[_columns_in(network, factor)].notna().all(axis=1).to_numpy()
     table = table[known]
     if factor.eval_method.value == "lookup":
@@ -182,7 +181,7 @@ def _covariates(network: Network, terms: list[Any], vocabulary: Vocabulary) -> p
     context = vocabulary.functions(NODE_TERMS)
     # An attribute would hide the function of the same name.
     hiding = [name for name in context if name in network.attributes and name not in used]
-    data = attribute_table(network).drop(columns=hiding)
+    data = network.attribute_table().drop(columns=hiding)
     for name in used:
         data[name] = _plain(data[name])
     table = pd.DataFrame(SimpleFormula(terms).get_model_matrix(data, context=context, na_action="raise"))

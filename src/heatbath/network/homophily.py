@@ -38,16 +38,6 @@ class Attribute(NamedTuple):
     scores: NDArray[np.float64] | None = None
 
 
-def attribute_table(network: Network) -> pd.DataFrame:
-    """The attributes, with the rows numbered as the nodes are. Users may have edited or replaced them."""
-    if not network.attributes.index.equals(network.ids):
-        raise InputError(
-            "The rows of network.attributes are no longer those of network.ids, as after a sort, a filter or "
-            "a merge. Index the table by id, and assign table.reindex(network.ids)."
-        )
-    return network.attributes.reset_index(drop=True)
-
-
 def read_attribute(network: Network, attribute: object) -> Attribute:
     """From an attribute's name, an array in the order of the nodes, or a Series or mapping by id."""
     name: Hashable = getattr(attribute, "name", None)
@@ -59,7 +49,7 @@ def read_attribute(network: Network, attribute: object) -> Attribute:
         column = given.set_axis(rows)
     elif pd.api.types.is_scalar(attribute):
         name = find_column(network.attributes.columns, attribute, "attribute")
-        column = attribute_table(network)[name]
+        column = network.attribute_table()[name]
     elif np.shape(np.asarray(attribute, dtype=object)) == (network.n_nodes,):
         column = pd.Series(attribute)
     else:

@@ -183,6 +183,15 @@ class Network:
     def component_sizes(self) -> NDArray[np.intp]:
         return np.bincount(self.components)
 
+    def attribute_table(self) -> pd.DataFrame:
+        """The attributes, with the rows numbered as the nodes are. Users may have replaced them."""
+        if not self.attributes.index.equals(self.ids):
+            raise InputError(
+                "The rows of network.attributes are no longer those of network.ids, as after a sort, a "
+                "filter or a merge. Index the table by id, and assign table.reindex(network.ids)."
+            )
+        return self.attributes.reset_index(drop=True)
+
     def index_of(self, ids: Iterable[Hashable]) -> NDArray[np.intp]:
         """The position of each of ``ids``. The text "7" finds the node 7, and the reverse."""
         wanted = [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else list(ids)

@@ -70,7 +70,7 @@ def _posterior(variables: dict[str, Any], **coordinates: Any) -> Any:
 
 def _node_columns(draws: Draws, plain: bool = False) -> dict[Any, list[Any]]:
     """The network's attributes and then the draws, with None for what is missing."""
-    attributes, names = draws.require_network().attributes, draws.names()
+    attributes, names = draws.require_network().attribute_table(), draws.names()
     if taken := [name for name in names if name in attributes.columns]:
         raise InputError(f"The network already has an attribute {listed(taken)}. Rename or drop it first.")
     what = f"{len(draws):,} draws as node attributes"

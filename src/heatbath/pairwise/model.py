@@ -177,7 +177,8 @@ class PairwiseMRF:
     def __repr__(self) -> str:
         fixed = f", {len(self.fixed):,} of them fixed" if self.fixed else ""
         nodes = f"{self.n_nodes:,} nodes{fixed}"
-        return f"PairwiseMRF: labels {listed(self.labels)} on {nodes}, beta = {self.beta:g}"
+        heading = f"PairwiseMRF: labels {listed(self.labels)} on {nodes}, beta = {self.beta:g}"
+        return "\n  ".join([heading, *self.network.notes])
 
 
 def per_node(network: Network, name: str, values: PerNode) -> NDArray[np.float64]:

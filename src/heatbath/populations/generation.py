@@ -82,7 +82,10 @@ class Populations(Draws):
 
     def __repr__(self) -> str:
         table = self.summary().to_string(max_rows=24, na_rep="", float_format="{:.4f}".format)
-        return "\n".join([super().__repr__(), *self.notes, table])
+        return "\n".join([super().__repr__(), table])
+
+    def _notes(self) -> tuple[str, ...]:
+        return self.notes
 
 
 def generate(

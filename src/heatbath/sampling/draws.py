@@ -169,7 +169,10 @@ class Draws:
 
     def __repr__(self) -> str:
         size = f"{len(self):,} draws of {len(self.ids):,} nodes with {len(self.labels)} labels"
-        return f"Draws: {size}, seed {self.seed}\n{self.guarantee}"
+        return "\n".join([f"Draws: {size}, seed {self.seed}", str(self.guarantee), *self._notes()])
+
+    def _notes(self) -> tuple[str, ...]:
+        return self.network.notes if self.network else ()
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,3 +15,8 @@ def data():
     if not folder.is_dir():
         pytest.skip("no real networks here: set HEATBATH_DATA to their folder")
     return folder
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Archives hold the time, and parallel workers must give a test the same name."""
+    return argname if isinstance(val, bytes) else None

@@ -155,7 +155,7 @@ def test_three_wells_with_two_equally_slow_barriers_are_a_three_state_chain():
     rates = np.diag(np.exp(log_up - unit), 1) + np.diag(np.exp(log_down - unit), -1)
     rates -= np.diag(rates.sum(axis=1))
     assert model.spectral_gap().log - unit == pytest.approx(
-        math.log(-np.sort(np.linalg.eigvals(rates))[1]), abs=1e-6
+        math.log(-np.sort(np.linalg.eigvals(rates).real)[1]), abs=1e-6
     )
     laws = expm(rates * math.exp(model.mixing_time().steps.log + unit))
     assert np.abs(laws - expm(100 * rates)).sum(axis=1).max() / 2 == pytest.approx(1 / 4, abs=1e-6)

@@ -5,26 +5,26 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from heatbath.arguments import require_memory, whole_number
-from heatbath.engine.executors import Crew, Runner
-from heatbath.engine.jit import kernel
-from heatbath.engine.parallel import Job, Progress
+from heatbath.engine.executors import Crew
+from heatbath.engine.parallel import Progress
 from heatbath.engine.seeds import Rng, resolve_seed
 from heatbath.errors import InputError
 from heatbath.network.homophily import MISSING, Attribute, Homophily, building_notes, read_attribute
 from heatbath.network.identity import network_record
 from heatbath.network.network import Network, as_network
 from heatbath.network.phrases import listed
-from heatbath.populations.estimation import check_analysis, empty_replicates, intervals, refuse_tree
-from heatbath.populations.estimators import ESTIMATORS, Analysis, Tally, empty_tally, estimate
-from heatbath.populations.recruitment import NOBODY, UNKNOWN, Field, Respondents, Rules, Workspace, survey
-from heatbath.populations.referral import Design, DesignOptions, empty_respondents, survey_streams
+from heatbath.populations.estimation import check_analysis, empty_replicates, refuse_tree
+from heatbath.populations.estimators import ESTIMATORS
+from heatbath.populations.recruitment import UNKNOWN
+from heatbath.populations.referral import Design, DesignOptions
+from heatbath.populations.surveys import Plan, Results, Scenario
 from heatbath.populations.traits import trait_of_labels
 from heatbath.sampling.draws import Draws
 from heatbath.sampling.runs import FilePath
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MEASURES = ("bias", "rmse", "design_effect", "coverage")
-_RESPONSES_IN_JOB = 10**6
 _POPULATIONS_MEASURED = 8
 
 
@@ -94,31 +93,6 @@ class Study:
         return "\n".join([heading, self.summary().to_string(), *self.notes])
 
 
-class _Scenario(NamedTuple):
-    """``trait_of[values]`` is the trait of each node in each population."""
-
-    values: NDArray[np.uint8]
-    trait_of: NDArray[np.uint8]
-    label: Hashable
-
-
-class _Part(NamedTuple):
-    """Some of the surveys of one scenario, by its number, at one size."""
-
-    scenario: int
-    size: int
-    start: int
-    stop: int
-
-
-class _Results(NamedTuple):
-    """A row per survey. ``counts`` holds its respondents, those whose trait is known, and its seeds."""
-
-    estimates: NDArray[np.float64]
-    intervals: NDArray[np.float64]
-    counts: NDArray[np.int64]
-
-
 def referral_study(
     network: object,
     populations: object,
@@ -173,7 +147,7 @@ def referral_study(
         refuse_tree(bootstrap)
     n_surveys = surveys * len(sizes) * sum(len(scenario.values) for scenario in scenarios.values())
     require_memory(400 * n_surveys, f"{n_surveys:,} surveys", advice="Ask for fewer surveys.")
-    plan = _Plan(design, analysis, surveys, len(empty_replicates(replicates, level)), level, seed, scenarios)
+    plan = Plan(design, analysis, surveys, len(empty_replicates(replicates, level)), level, seed, scenarios)
 
     table, estimates = _tabulate(plan, sizes, names, crew, progress)
     label = next(iter(scenarios.values())).label
@@ -193,7 +167,7 @@ def referral_study(
 
 
 def _tabulate(
-    plan: "_Plan", sizes: list[int], names: list[str], crew: Crew, progress: Progress | None
+    plan: Plan, sizes: list[int], names: list[str], crew: Crew, progress: Progress | None
 ) -> tuple[pd.DataFrame, dict[tuple[Hashable, int], NDArray[np.float64]]]:
     design, rows, estimates = plan.design, [], {}
     with crew.given(plan.job) as runner:
@@ -212,7 +186,7 @@ def _tabulate(
     return pd.DataFrame(rows), estimates
 
 
-def _describe(source: object, scenario: _Scenario) -> dict[str, Any]:
+def _describe(source: object, scenario: Scenario) -> dict[str, Any]:
     described = {"populations": len(scenario.values), "sha256": digest(scenario.values, scenario.trait_of)}
     return described | (source.record() if isinstance(source, Draws) else {})
 
@@ -227,10 +201,10 @@ def _by_scenario(network: Network, source: object) -> Mapping[Any, object]:
     return {source if isinstance(source, str) else "observed": source}
 
 
-def _scenario(network: Network, source: object, label: Hashable) -> _Scenario:
+def _scenario(network: Network, source: object, label: Hashable) -> Scenario:
     if isinstance(source, Draws):
         label, trait_of = trait_of_labels(pd.Index(source.labels, tupleize_cols=False), label)
-        return _Scenario(source.values[:, _columns_of(network, source.ids)], trait_of, label)
+        return Scenario(source.values[:, _columns_of(network, source.ids)], trait_of, label)
     if isinstance(source, pd.DataFrame):
         if len(source) > 2 and len(ids := source.columns[source.nunique() == len(source)]):
             raise InputError(
@@ -241,7 +215,7 @@ def _scenario(network: Network, source: object, label: Hashable) -> _Scenario:
     else:
         _, codes, labels, _ = read_attribute(network, source)
     label, trait_of = trait_of_labels(pd.Index(labels.tolist(), tupleize_cols=False), label)
-    return _Scenario(np.atleast_2d(trait_of[codes]), np.arange(3, dtype=np.uint8), label)
+    return Scenario(np.atleast_2d(trait_of[codes]), np.arange(3, dtype=np.uint8), label)
 
 
 def _columns_of(network: Network, ids: "pd.Index[Any]") -> NDArray[np.intp] | slice:
@@ -266,7 +240,7 @@ def _estimators(wanted: Sequence[str] | None, design: Design, include_seeds: boo
     return names
 
 
-def _truths(scenario: _Scenario, design: Design, name: Hashable) -> NDArray[np.float64]:
+def _truths(scenario: Scenario, design: Design, name: Hashable) -> NDArray[np.float64]:
     counts = np.empty((len(scenario.values), 2))
     for row, values in zip(counts, scenario.values, strict=True):
         traits = np.asarray(scenario.trait_of.take(values))
@@ -278,7 +252,7 @@ def _truths(scenario: _Scenario, design: Design, name: Hashable) -> NDArray[np.f
     return np.asarray(counts[:, 0] / counts[:, 1])
 
 
-def _assortativity(network: Network, scenario: _Scenario) -> float:
+def _assortativity(network: Network, scenario: Scenario) -> float:
     traits = scenario.trait_of[scenario.values[:_POPULATIONS_MEASURED]].astype(np.intp)
     attributes = (
         Attribute(None, codes, pd.RangeIndex(2)) for codes in np.where(traits == UNKNOWN, MISSING, traits)
@@ -286,92 +260,14 @@ def _assortativity(network: Network, scenario: _Scenario) -> float:
     return float(pd.Series([Homophily(network, attribute).assortativity for attribute in attributes]).mean())
 
 
-@dataclass(frozen=True)
-class _Plan:
-    """Survey j of population i has stream i * surveys + j in every scenario, which sharpens comparisons."""
-
-    design: Design
-    analysis: Analysis
-    surveys: int
-    n_rows: int
-    level: float
-    seed: int
-    scenarios: dict[Any, _Scenario]
-
-    def run(
-        self, runner: Runner, name: Hashable, size: int, n_jobs: int, progress: Progress | None
-    ) -> _Results:
-        """The results, with an axis for the populations and one for their surveys."""
-        shape = len(self.scenarios[name].values), self.surveys
-        total, parts = shape[0] * shape[1], dict[_Part, _Results]()
-        step = max(1, min(_RESPONSES_IN_JOB * 4 // (size * (self.n_rows + 3)), -(-total // n_jobs)))
-        wanted = [
-            _Part(list(self.scenarios).index(name), size, at, min(at + step, total))
-            for at in range(0, total, step)
-        ]
-        runner(wanted, parts.__setitem__, progress)
-        columns = map(np.concatenate, zip(*(parts[part] for part in wanted), strict=True))
-        return _Results._make(array.reshape(*shape, *array.shape[1:]) for array in columns)
-
-    def job(self, part: _Part) -> Job[_Results]:
-        number, size, start, stop = part
-        design, scenario = self.design, list(self.scenarios.values())[number]
-        streams = survey_streams(self.seed, start, stop)
-        room = design.workspace(), empty_respondents(size), empty_tally(size)
-        out, counts = (
-            np.empty((stop - start, self.n_rows, len(ESTIMATORS))),
-            np.empty((stop - start, 3), np.int64),
-        )
-        for population in range(start // self.surveys, -(-stop // self.surveys)):
-            some = slice(max(0, population * self.surveys - start), (population + 1) * self.surveys - start)
-            traits = scenario.trait_of.take(scenario.values[population])
-            _run_surveys(
-                design.field,
-                design.rules,
-                self.analysis,
-                traits,
-                streams[some],
-                *room,
-                out[some],
-                counts[some],
-            )
-        yield stop - start
-        if self.n_rows == 1:
-            return _Results(out[:, 0], np.full((stop - start, len(ESTIMATORS), 2), np.nan), counts)
-        return _Results(out[:, 0].copy(), intervals(out[:, 1:].transpose(0, 2, 1), self.level), counts)
-
-
-@kernel
-def _run_surveys(
-    field: Field,
-    rules: Rules,
-    analysis: Analysis,
-    traits: NDArray[np.uint8],
-    streams: NDArray[np.uint32],
-    work: Workspace,
-    people: Respondents,
-    tally: Tally,
-    out: NDArray[np.float64],
-    counts: NDArray[np.int64],
-) -> None:
-    for number in range(len(streams)):
-        count = survey(field, rules, traits, streams[number], work, people)
-        estimate(people, count, analysis, streams[number], tally, out[number])
-        n_used = n_seeds = 0
-        for row in range(np.uintp(count)):
-            n_seeds += people.recruiters[row] == NOBODY
-            n_used += people.traits[row] != UNKNOWN
-        counts[number, 0], counts[number, 1], counts[number, 2] = count, n_used, n_seeds
-
-
-def _fieldwork(results: _Results, size: int, n_seeds: int) -> dict[str, Any]:
+def _fieldwork(results: Results, size: int, n_seeds: int) -> dict[str, Any]:
     respondents, _, seeds = results.counts.reshape(-1, 3).T
     short = (respondents < size).mean()
     return {"respondents": respondents.mean(), "reseeded": (seeds > n_seeds).mean(), "stopped_short": short}
 
 
 def _errors(
-    results: _Results, column: int, truths: NDArray[np.float64], with_coverage: bool
+    results: Results, column: int, truths: NDArray[np.float64], with_coverage: bool
 ) -> dict[str, Any]:
     estimates, truth = results.estimates[..., column], truths[:, None]
     defined, error = ~np.isnan(estimates), estimates - truth
@@ -396,7 +292,7 @@ def _errors(
     return row | {"undefined": 1 - defined.mean()}
 
 
-def _notes(table: pd.DataFrame, scenarios: dict[Any, _Scenario]) -> Iterator[str]:
+def _notes(table: pd.DataFrame, scenarios: dict[Any, Scenario]) -> Iterator[str]:
     if any((each.trait_of[: int(each.values.max()) + 1] == UNKNOWN).any() for each in scenarios.values()):
         yield "Nodes whose trait is missing take part in the surveys, but count in no estimate and no truth."
     if (worst := table["reseeded"].max()) > 0:

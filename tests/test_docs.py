@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import heatbath
+
 ROOT = Path(__file__).parents[1]
 EXAMPLES = {
     page.name: blocks
@@ -22,3 +24,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_ci_runs_the_readmes_test_command():
     (command,) = re.findall(r"^python3 .*pytest$", (ROOT / "README.md").read_text(encoding="utf-8"), re.M)
     assert command in (ROOT / ".ci" / "run").read_text()
+
+
+def test_every_public_name_is_listed():
+    listed = re.findall(r"`(\w+)`", (ROOT / "docs" / "api.md").read_text(encoding="utf-8"))
+    assert set(heatbath.__all__) <= set(listed)

@@ -17,7 +17,7 @@ from heatbath.output.formats import FORMATS, Format
 from heatbath.output.tables import load_table
 from heatbath.sampling.draws import Draws, Guarantee
 from heatbath.storage.atomic import require_writable, whole_file
-from heatbath.storage.records import read_sidecar, sidecar_of, stamped, with_sidecar, with_tuples
+from heatbath.storage.records import sidecar_of, stamped, unchecked_sidecar, with_sidecar, with_tuples
 
 # Other ids are listed in the record, since a column of a file has one type.
 _PLAIN_IDS: dict[str, Any] = {"integer": int, "floating": float, "string": str}
@@ -75,7 +75,7 @@ def load(path: str | os.PathLike[str], *, network: object = None) -> Any:
     """
     path = Path(path)
     try:
-        if path.suffix.lower() == ".csv" and path.is_file() and read_sidecar(path)["type"] == "table":
+        if path.suffix.lower() == ".csv" and path.is_file() and unchecked_sidecar(path)["type"] == "table":
             if network is not None:
                 raise InputError(f"{path} is a table of results, which takes no network.")
             return load_table(path)

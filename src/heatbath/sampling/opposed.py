@@ -55,12 +55,13 @@ def _quenched_twice(
     colder = copy.copy(field)
     colder.beta *= _QUENCH_COLDNESS
     layout = ChainLanes(colder)
+    meter = Meter(layout)
 
     def quench(values: NDArray[np.uint8], block: int) -> tuple[NDArray[np.uint8], NDArray[np.float64]]:
         batch = layout.start(values, _SEED, range(block, block + 1))
         for _ in layout.advance(batch, layout.new_scratch(), 0, _QUENCH_SWEEPS * field.n_nodes):
             pass
-        return layout.unpack(batch[0]), Meter(layout)(batch[0])[0]
+        return layout.unpack(batch[0]), meter(batch[0])[0]
 
     first, first_energy = quench(starts, 2 * WIDTH)
     shifts = 1 + np.arange(WIDTH, dtype=np.uint16)[:, None] % (field.n_labels - 1)

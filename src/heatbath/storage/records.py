@@ -69,10 +69,15 @@ def with_sidecar(path: Path, record: Mapping[str, Any]) -> Iterator[BinaryIO]:
         sync(beside)
 
 
-def read_sidecar(path: Path) -> dict[str, Any]:
+def unchecked_sidecar(path: Path) -> dict[str, Any]:
+    """Without reading the whole file for its hash."""
     if not sidecar_of(path).is_file():
         raise InputError(f"{path} has no record beside it, in {sidecar_of(path).name}. Read it with pandas.")
-    record = from_json(sidecar_of(path).read_bytes(), path)
+    return from_json(sidecar_of(path).read_bytes(), path)
+
+
+def read_sidecar(path: Path) -> dict[str, Any]:
+    record = unchecked_sidecar(path)
     if record["sha256"] != _file_digest(path):
         raise InputError(
             f"{path} has changed since it was saved, so its record no longer holds. Read it with pandas."

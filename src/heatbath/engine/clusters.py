@@ -47,7 +47,7 @@ class Clusters(WholeSweeps):
     def __init__(self, field: Field) -> None:
         terms = field.terms()
         self.terms = np.broadcast_to(terms, (field.n_nodes, field.n_labels)).copy() if terms.any() else None
-        super().__init__(field, field.form(), field.graph(), field.position, field.n_nodes)
+        super().__init__(field)
         heads, tails, weights = field.edges()
         couplings = field.in_bits(field.interaction)[0, 1] * (
             np.ones(len(heads)) if weights is None else weights

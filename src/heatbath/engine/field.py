@@ -76,6 +76,10 @@ class Field:
         self.label_cost = self.n_labels * (8 + self.n_labels * (self.kind is General))
         self.cost = self.edge_cost * rows.nnz / self.n_nodes + self.label_cost
 
+    def weights_or_ones(self) -> NDArray[np.float64]:
+        """For each of ``neighbours``."""
+        return np.ones(len(self.neighbours)) if self.weights is None else self.weights
+
     def sum_by_node(self, per_edge: NDArray[np.float64] | None) -> NDArray[np.float64]:
         """``None`` stands for ones."""
         if per_edge is None:

@@ -33,10 +33,9 @@ class Layout:
     chains_per_block = 1
     lanes: tuple[int, ...] = (WIDTH,)
 
-    def __init__(
-        self, field: Field, rule: Any, graph: Graph, position: NDArray[np.uint32], n_rows: int
-    ) -> None:
-        self.field, self.rule, self.graph, self.position, self.n_rows = field, rule, graph, position, n_rows
+    def __init__(self, field: Field, rule: Any = None, graph: Graph | None = None) -> None:
+        self.field, self.rule, self.graph = field, rule or field.form(), graph or field.graph()
+        self.position, self.n_rows = field.position, field.n_nodes
         self.cost, self.rounding = field.cost, field.rounding
 
     def batches(self, n_chains: int, workers: int) -> list[range]:
@@ -95,9 +94,6 @@ class ChainLanes(Layout):
 
     chains_per_block = WIDTH
 
-    def __init__(self, field: Field, rule: Any = None, graph: Graph | None = None) -> None:
-        super().__init__(field, rule or field.form(), graph or field.graph(), field.position, field.n_nodes)
-
     def pack(self, values: NDArray[np.uint8]) -> NDArray[Any]:
         filled = np.pad(values.take(self.field.order, axis=1), [(0, -len(values) % WIDTH), (0, 0)])
         return self.pack_rows(filled.reshape(-1, WIDTH, self.n_rows).transpose(0, 2, 1))
@@ -138,7 +134,8 @@ class NodeLanes(Layout):
 
         weights = None if field.weights is None else by_slot(field.weights.astype(field.real), 0)
         graph = Graph(starts, by_slot(self.rows[field.neighbours], n_rows - 1), weights)
-        super().__init__(field, field.form(self._by_group), graph, self.rows[field.position], n_rows)
+        super().__init__(field, field.form(self._by_group), graph)
+        self.position, self.n_rows = self.rows[field.position], n_rows
 
     def _by_group(self, table: NDArray[Any]) -> NDArray[Any]:
         """Shape (groups * columns, WIDTH). A table's only row serves all lanes."""
@@ -182,9 +179,6 @@ class OneLane(Layout):
     """Sweeps of one chain to a block, a node at a time: for networks too dense to fill groups."""
 
     lanes = ()
-
-    def __init__(self, field: Field) -> None:
-        super().__init__(field, field.form(), field.graph(), field.position, field.n_nodes)
 
     def start(self, values: NDArray[np.uint8], seed: int, blocks: range) -> Batch:
         states, streams = super().start(values, seed, blocks)

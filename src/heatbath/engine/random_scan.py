@@ -61,7 +61,7 @@ class RandomScan(Layout):
         rule: Any = None,
         graph: Graph | None = None,
     ) -> None:
-        super().__init__(field, rule or field.form(), graph or field.graph(), field.position, field.n_nodes)
+        super().__init__(field, rule, graph)
         in_order = None if chances is None else chances[field.order]
         self.schedule = new_schedule(field.n_nodes, in_order, continuous)
         if in_order is not None:  # a step that favours hubs reads more neighbours

@@ -54,7 +54,7 @@ class Tempering(WholeSweeps):
 
     def __init__(self, field: Field) -> None:
         self._replicas = ChainLanes(field)
-        super().__init__(field, self._replicas.rule, self._replicas.graph, field.position, field.n_nodes)
+        super().__init__(field, self._replicas.rule, self._replicas.graph)
         self._tables = Meter(self._replicas).tables
         self.coldness = np.linspace(_HOTTEST, 1, WIDTH).astype(np.float32)
         self.cost *= 2

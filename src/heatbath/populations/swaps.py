@@ -14,7 +14,7 @@ import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from heatbath.engine.gather import CHUNK, Graph, neighbour_labels, sum_labels
+from heatbath.engine.gather import CHUNK, Graph, edges_of, neighbour_labels, sum_labels
 from heatbath.engine.jit import by_type, inline, kernel
 from heatbath.engine.lanes import Lanes, cast, full, load, minimum, store, where
 from heatbath.engine.streams import Stream, uniform
@@ -100,7 +100,8 @@ def _try_swap(graph: Graph, chains: Chains, slopes: Slopes, one: int, other: int
 
 @inline
 def _degree(graph: Graph, node: int) -> int:
-    return int(np.intp(graph.starts[node + 1]) - np.intp(graph.starts[node]))
+    start, stop = edges_of(graph, node)
+    return int(stop - start)
 
 
 @inline
@@ -150,7 +151,7 @@ def _swap_distance(scores: Any, labels: Any, graph: Any, one: Any, other: Any, l
 @inline
 def _add_disagreements(total: Lanes, graph: Graph, labels: Any, node: int, old: Lanes, new: Lanes) -> Lanes:
     """``total`` plus the number of neighbours with the old label, less those with the new."""
-    start, stop = np.intp(graph.starts[node]), np.intp(graph.starts[node + 1])
+    start, stop = edges_of(graph, node)
     while start < stop:
         end = min(start + CHUNK, stop)
         with_old = with_new = full(np.uint8(0), total)

@@ -65,7 +65,7 @@ def bounding_sampler(model: PairwiseMRF, request: Request, most_sweeps: int = MO
 class LabelSets(Bounds):
     def __init__(self, field: Field) -> None:
         n_labels, self.planes = field.n_labels, field.n_labels // 8 + 1
-        weights = np.ones(len(field.neighbours)) if field.weights is None else field.weights
+        weights = field.weights_or_ones()
         interaction: Any = field.in_bits(field.interaction)
         if field.kind is Potts:
             weights, interaction = weights * np.sign(interaction[0, 1]), abs(interaction[0, 1])

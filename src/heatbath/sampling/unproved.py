@@ -38,8 +38,7 @@ def swendsen_wang_sampler(model: PairwiseMRF, request: Request) -> Sampler:
 
 def _couplings(field: Field) -> NDArray[np.float64]:
     """For each of ``field.neighbours``: positive if agreeing lowers the energy."""
-    weights = np.ones(len(field.neighbours)) if field.weights is None else field.weights
-    return np.asarray(weights * field.interaction[0, 1])
+    return np.asarray(field.weights_or_ones() * field.interaction[0, 1])
 
 
 def _is_frustrated(field: Field) -> bool:
